@@ -1,0 +1,38 @@
+"""The notebooks that `init` handed out at 376a4b9 still run, and give the numbers that they gave then.
+
+`notebooks/` is frozen. `numbers.csv` is the `digest` of their run at that commit, with and without the release.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import cli
+
+HERE = Path(__file__).parent
+ADDED_SINCE = {"tables/views.csv": "metric == 'macro_f1'"}  # rows that the release did not compute
+
+
+def digest(out):
+    """Each column of numbers as its count, its mean, and a mean that also depends on the order of the rows."""
+    rows = []
+    for path in sorted([*out.glob("figures/*.csv"), *out.glob("tables/*.csv")]):
+        name, table = path.relative_to(out).as_posix(), pd.read_csv(path)
+        if name in ADDED_SINCE:
+            table = table[~table.eval(ADDED_SINCE[name])]
+        for column, values in table.select_dtypes("number").dropna(axis=1, how="all").items():
+            known = values.dropna().to_numpy()
+            rows.append((name, column, len(known), known.mean(), np.average(known, weights=np.arange(len(known)) + 1)))
+    return pd.DataFrame(rows, columns=["file", "column", "count", "mean", "ordered_mean"]).set_index(["file", "column"])
+
+
+@pytest.mark.parametrize("inputs", ["release", "counts"])
+def test_released_notebooks_give_the_released_numbers(inputs, request, tmp_path):
+    if inputs == "release":
+        request.getfixturevalue("with_release")
+    done = cli("run", "--notebooks", HERE / "notebooks", "--offline", "-p", "formats", "png", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    then = pd.read_csv(HERE / "numbers.csv", index_col=["inputs", "file", "column"]).loc[inputs]
+    now = digest(tmp_path / "results").reindex(then.index)
+    pd.testing.assert_frame_equal(now, then, rtol=1e-4, atol=1e-5)

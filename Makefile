@@ -31,7 +31,7 @@ figures: $(READY)  ## Refresh the committed figures, ledger and executed noteboo
 	cp results/figures/* figures/
 	cp results/notebooks/*.ipynb notebooks/executed/
 	cp results/claims.csv docs/claims.csv
-	$(BIN)/python -m mbtilib.study.gallery results/gallery.csv docs/gallery.md
+	$(BIN)/python -m mbtilib.runner.gallery results/gallery.csv docs/gallery.md
 ifdef RAW  # Kaggle's raw users, for the analogue of Figure 5 and the leaderboard with extras. Needs `make ml`.
 	$(BIN)/mbtilib run quality -p corpus "$(RAW)" --out results/kaggle
 	mkdir -p figures/kaggle && cp results/kaggle/figures/figure-05.* figures/kaggle/
@@ -40,7 +40,7 @@ ifdef RAW  # Kaggle's raw users, for the analogue of Figure 5 and the leaderboar
 endif
 
 data: $(READY)  ## Rebuild data/counts and data/splits from the release and data/example from the simulator.
-	$(BIN)/python -m mbtilib.study.rebuild data
+	$(BIN)/python -m mbtilib.runner.rebuild data
 
 lock:  ## Pin the dependencies again. Needs uv.
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --fork-strategy fewest \

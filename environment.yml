@@ -11,6 +11,7 @@ dependencies:
   - ipywidgets>=8.1
   - jinja2>=3.1
   - jupyterlab>=4.2
+  - latex2mathml>=3.77
   - matplotlib-base>=3.10
   - nbconvert-core>=7.16
   - numpy>=2.0

@@ -11,11 +11,11 @@ from itertools import cycle, islice
 from tempfile import TemporaryDirectory
 
 import mbtilib
-from mbtilib.plots.base import use_style
-from mbtilib.scoring.leaderboard import by_binning
+from mbtilib.plots.marks import use_style
+from mbtilib.runner.run import find_notebooks
 from mbtilib.study import explore
 from mbtilib.study.inputs import Inputs
-from mbtilib.study.run import find_notebooks
+from mbtilib.study.protocol import by_binning
 
 PEAK = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
 PEAK += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)"
@@ -35,6 +35,7 @@ def explorers() -> None:
         ("EM", explore.em_steps(inputs.panels), "trait"),
         ("ratings", explore.three_ratings(inputs.panels), "trait"),
         ("users", explore.users(inputs.corpus, show_text=True, simulated=False), "source"),
+        ("one guess", explore.one_guess(inputs.labels), "trait"),
         ("answer rule", explore.answer_rule(inputs.stress), "reading"),
         ("bins", explore.binnings(by_binning(entries), simulated=False), "bins"),
     ):

@@ -1,11 +1,13 @@
 """A reproducible study of personality detection from text.
 
-The names below are the public interface, and stay compatible between releases. Submodules are the study's own
-machinery. Each name is imported on first use, so that the command line starts at once.
+The names and modules below are the public interface, and stay compatible between releases. Each is imported on first
+use, so that the command line starts at once. Examples in docstrings take `mbtilib`, `np` and `pd` as imported.
 """
 
 from importlib import import_module
 from typing import Any
+
+from mbtilib import _moved
 
 _HOMES = {
     "DataWarning": "errors",
@@ -14,32 +16,37 @@ _HOMES = {
     "agreement": "labels.agreement",
     "audit": "text.audit",
     "balance": "scoring.splits",
-    "baseline": "scoring.baselines",
+    "baseline": "baselines.train",
     "calibrate": "scoring.calibration",
     "clean": "text.clean",
     "compare": "scoring.compare",
     "dawid_skene": "labels.dawid_skene",
     "evaluate": "llm.evaluate",
-    "features": "scoring.associations",
+    "features": "text.features",
     "fetch": "sources.release",
     "graded_response": "labels.graded",
-    "init": "study.project",
+    "init": "runner.project",
     "paper_em": "labels.paper",
     "softlabels": "labels.methods",
-    "run": "study.run",
+    "run": "runner.run",
     "score": "scoring.score",
     "split": "scoring.splits",
     "stress": "llm.stress",
-    "sweep": "study.sweep",
+    "sweep": "runner.sweep",
 }
+_MODULES = ["datasets", "metrics", "plots", "stats", "study"]  # not in __all__, where `stats` would displace SciPy's
 __all__ = list(_HOMES)
+
+_moved.install()
 
 
 def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f"mbtilib.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'mbtilib' has no attribute {name!r}")
     return getattr(import_module(f"mbtilib.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, *_MODULES]

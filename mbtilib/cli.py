@@ -63,7 +63,7 @@ def run(
     start = time.perf_counter()
     # JupyterLab brings this optional checker of jsonschema's. Notebooks never need it, and it takes seconds to load.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
-    from mbtilib.study.report import summary
+    from mbtilib.runner.report import summary
 
     ledger = mbtilib.run(*_sections_and_parameters(words or []), out=out, offline=offline, notebooks=notebooks)
     print(summary(ledger))
@@ -98,10 +98,13 @@ def init(
 
 def _sections_and_parameters(words: list[str]) -> tuple[list[str], dict[str, str]]:
     """Typer has no repeatable option with two values."""
-    sections, parameters, rest = [], {}, iter(words)
+    sections = []
+    parameters = {}
+    rest = iter(words)
     for word in rest:
         if word in ("-p", "--parameter"):
-            name, value = next(rest, None), next(rest, None)
+            name = next(rest, None)
+            value = next(rest, None)
             if name is None or value in (None, "-p"):
                 raise InputError("-p takes a name and a value, as in -p tolerance 0.01.")
             parameters[name] = str(value)
@@ -327,7 +330,7 @@ def features(
     out: OutCsv = None,
 ) -> None:
     """Correlate words, n-grams and style categories with each trait, in each corpus and combined."""
-    from mbtilib.scoring.associations import groups, strongest
+    from mbtilib.text.features import groups, strongest
 
     table = mbtilib.features(corpus, dictionary=dictionary, most=most)
     save(table, out, [*(corpus or ()), dictionary])

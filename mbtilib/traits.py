@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 MIDPOINT = 0.5
 LOWEST_SCORE, HIGHEST_SCORE = 1, 9
+USERS_PER_POLE = 48  # Section 3.2 samples six users for each of the 16 self-reported types from each source
 
 
 class Dimension(NamedTuple):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -48,6 +49,11 @@ def write_notebook(path, *cells, parameters=""):
     book.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}
     path.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(book, path)
+
+
+def numbers(text):
+    """The numbers that stand as words of their own in a sentence."""
+    return [float(each.replace(",", "")) for each in re.findall(r"(?<![\w.-])-?\d[\d,]*(?:\.\d+)?(?![\w-])", text)]
 
 
 def snapshot(folder):

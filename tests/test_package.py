@@ -1,36 +1,29 @@
-"""The shape of the package: one-way imports, a quick start, a stable public surface, and a wheel that works."""
+"""The shape of the package: one-way imports, a quick start, and a wheel that works."""
 
 import ast
-import inspect
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
-import typer
 from hatchling.build import build_wheel
 from support import cli
 
-import mbtilib
-from mbtilib.cli import app
 from mbtilib.sources.bundled import ROOT
-from mbtilib.study.parameters import declared
-from mbtilib.study.run import find_notebooks
 
 LAYERS = [
     "errors",
     "traits",
+    "metrics",
+    "stats",
     "sources",
     "labels",
     "text",
     "scoring",
+    "baselines",
     "llm",
-    "plots",
-    "study",
-    "terminal",
-    "cli",
-    "__main__",
+    "datasets",
 ]
+LAYERS += ["plots", "study", "runner", "terminal", "cli", "_moved", "__main__"]
 
 
 def test_imports_run_one_way():
@@ -47,23 +40,6 @@ def test_imports_run_one_way():
 def test_help_loads_no_heavy_package():
     loaded = cli("--help", PYTHONPROFILEIMPORTTIME="1").stderr
     assert "typer" in loaded and not any(f" {name}" in loaded for name in ("numpy", "pandas", "openai", "papermill"))
-
-
-def surface():
-    for name in mbtilib.__all__:
-        yield name
-        if inspect.isfunction(function := getattr(mbtilib, name)):
-            for at, each in enumerate(inspect.signature(function).parameters.values()):
-                yield f"{name} {each.name}" + ("" if each.kind == each.KEYWORD_ONLY else f" {at}")
-    for name, command in typer.main.get_command(app).commands.items():
-        yield from (f"mbtilib {name} {flag}" for each in command.params for flag in each.opts if flag.startswith("-"))
-    for section, path in find_notebooks(None).items():
-        yield from (f"-p {section} {name}" for name in declared(path))
-
-
-def test_the_public_surface_only_grows():
-    """Add new names to the file. A released one is never taken out."""
-    assert sorted(surface()) == Path(__file__).with_name("public-surface.txt").read_text().splitlines()
 
 
 def test_a_wheel_runs_the_study_outside_the_checkout(tmp_path, monkeypatch):

@@ -1,22 +1,24 @@
 """How far raters agree: Fleiss' kappa, Krippendorff's alpha, accuracy against the majority, and the paper's gate."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from mbtilib import stats
 from mbtilib.errors import InputError
-from mbtilib.labels.describe import with_interval
 from mbtilib.labels.patterns import Patterns, find_patterns, majority_pole, pole_of_level
 from mbtilib.sources.levels import Levels
 from mbtilib.sources.ratings import Panel, read_ratings
 from mbtilib.sources.tables import Source, as_number
 
 # Section 3.3.2: a trial round is repeated if accuracy is below the first or kappa does not exceed the second.
-GATE_ACCURACY, GATE_KAPPA = 0.8, 0.45
+GATE_ACCURACY = 0.8
+GATE_KAPPA = 0.45
 
 Statistic = Callable[[np.ndarray], np.ndarray]  # from a weight for each pattern to estimates
 
@@ -48,13 +50,31 @@ def agreement(
     recheck: int = 10,
     seed: int = 0,
 ) -> Agreement:
-    """Agreement on each trait. The gate is judged on poles, as in the paper; on levels where they have no order."""
+    """How far raters agree on each trait, and whether they pass the paper's gate.
+
+    Args:
+        ratings: A file or table: long (`item, rater, rating`), wide (a column for each rater), or the release's.
+        levels: The scale, lowest first. MBTI levels and numbers need none.
+        min_accuracy: The gate's mark for each rater's share of ratings on the majority's pole.
+        min_kappa: Its mark for Fleiss' kappa: on the poles, as in the paper, or on levels that have no order.
+        resamples: Of the items, for the 95% intervals.
+        recheck: How many disputed items to list.
+        seed: Of the resamples.
+
+    Returns: `.gate`, `.coefficients`, `.raters` and `.recheck`. Kappa and alpha are 0 at chance and 1 at best.
+    Source: Section 3.3.2 of the paper, Fleiss (1971) and Krippendorff's alpha.
+
+    >>> ratings = pd.DataFrame({"item": list("wxyz"), "ann": [1, 2, 3, 4], "bo": [1, 3, 2, 4], "cy": [2, 1, 4, 4]})
+    >>> mbtilib.agreement(ratings).gate["kappa"].round(3).tolist()
+    [0.657]
+    """
     if resamples < 1 or recheck < 0:
         raise InputError("resamples must be at least 1, and recheck at least 0.")
     parts: list[list[pd.DataFrame]] = []
     for panel in (ratings if isinstance(ratings, dict) else read_ratings(ratings, levels)).values():
-        patterns, rng = find_patterns(panel), np.random.default_rng(seed)
-        coefficients = pd.DataFrame(_coefficients(panel, patterns, resamples, rng))
+        patterns = find_patterns(panel)
+        rng = np.random.default_rng(seed)
+        coefficients = _coefficients(panel, patterns, resamples, rng)
         raters = _raters(panel, patterns, resamples, rng)
         gate = _gate(coefficients.iloc[0], raters, min_accuracy, min_kappa)
         parts.append([gate, coefficients, raters, _disputed(panel, patterns, recheck)])
@@ -88,14 +108,24 @@ def krippendorff_alpha(votes: np.ndarray, weights: np.ndarray, metric: str, valu
 
 
 def accuracy_by_level(panel: Panel) -> pd.DataFrame:
-    """Table 2: the share of a rater's ratings, overall and for each level given, that lie on the majority's pole."""
+    """The share of each rater's ratings, overall and for each level given, that lie on the majority's pole.
+
+    Args:
+        panel: One trait's ratings, as in `Inputs.panels`.
+
+    Returns: `trait, level, rater, hits, ratings`, and the `accuracy` from 0 to 1 with a 95% interval.
+    Source: Table 2.
+
+    >>> mbtilib.study.quality.accuracy_by_level(Inputs().panels["E/I"])["accuracy"].head(2).round(4).tolist()
+    [0.8741, 0.8776]
+    """
     patterns = find_patterns(panel)
     hits, judged = (patterns.weights @ cells for cells in _hits(panel, patterns))
     cells = pd.MultiIndex.from_product([panel.raters, panel.levels], names=["rater", "level"]).to_frame(index=False)
     by_level = cells.assign(hits=hits, ratings=judged)
     overall = by_level.groupby("rater", as_index=False)[["hits", "ratings"]].sum().assign(level="overall")
     table = pd.concat([overall, by_level], ignore_index=True).astype({"hits": int, "ratings": int})
-    table = with_interval(table.assign(trait=panel.trait), "hits", "ratings").rename(columns={"share": "accuracy"})
+    table = stats.with_share(table.assign(trait=panel.trait), "hits", "ratings").rename(columns={"share": "accuracy"})
     return table[["trait", "level", "rater", "hits", "ratings", "accuracy", "low", "high"]]
 
 
@@ -104,24 +134,27 @@ def _hits(panel: Panel, patterns: Patterns) -> tuple[sparse.csr_array, sparse.cs
 
     A rating can be judged if its item has another rating and a majority. A neutral rating takes no side.
     """
-    votes, entries = patterns.votes, patterns.counts.tocoo()
+    votes = patterns.votes
+    entries = patterns.counts.tocoo()
     level = entries.col % patterns.n_levels
     if panel.ordered:
-        side, majority = pole_of_level(patterns.n_levels)[level], majority_pole(patterns)[entries.row]
-        judged, hit = (side != 0) & (majority != 0), side == majority
+        side = pole_of_level(patterns.n_levels)[level]
+        majority = majority_pole(patterns)[entries.row]
+        judged = (side != 0) & (majority != 0)
+        hit = side == majority
     else:
         leads = votes == votes.max(axis=1, keepdims=True)
-        judged, hit = (leads.sum(axis=1) == 1)[entries.row], leads[entries.row, level]
+        judged = (leads.sum(axis=1) == 1)[entries.row]
+        hit = leads[entries.row, level]
     judged &= (votes.sum(axis=1) > 1)[entries.row]
     hits, total = (sparse.csr_array((entries.data * x, entries.coords), entries.shape) for x in (hit & judged, judged))
     return hits, total
 
 
-def _bootstrap(statistic: Statistic, weights: np.ndarray, resamples: int, rng: np.random.Generator) -> np.ndarray:
-    """Estimates, lower and upper limits. Drawing new weights for the patterns is the same as resampling items."""
-    n, shares = int(weights.sum()), weights / weights.sum()
-    draws = pd.DataFrame([statistic(rng.multinomial(n, shares).astype(float)) for _ in range(resamples)])
-    return np.vstack([statistic(weights), draws.quantile([0.025, 0.975])])
+def _with_interval(statistic: Statistic, items: np.ndarray, resamples: int, rng: np.random.Generator) -> pd.DataFrame:
+    """`estimate, low, high` for each output of the statistic. `items` counts the items that have each pattern."""
+    draws = stats.resampled(lambda block: np.array(list(map(statistic, block))), items, resamples=resamples, seed=rng)
+    return stats.interval(draws).assign(estimate=statistic(items))[["estimate", "low", "high"]]
 
 
 def _paired(votes: np.ndarray, weights: np.ndarray) -> _Votes:
@@ -130,35 +163,30 @@ def _paired(votes: np.ndarray, weights: np.ndarray) -> _Votes:
     return _Votes(rows, np.bincount(which, weights[keep]))
 
 
-def _coefficients(panel: Panel, patterns: Patterns, resamples: int, rng: np.random.Generator) -> Iterator[dict]:
+def _coefficients(panel: Panel, patterns: Patterns, resamples: int, rng: np.random.Generator) -> pd.DataFrame:
     votes, weights = _paired(patterns.votes, patterns.weights)
     numbers = [as_number(level) for level in panel.levels]
     values = np.array(numbers if None not in numbers else range(len(numbers)), dtype=float)
     by_pole = votes @ (pole_of_level(len(values))[:, None] == np.arange(-1, 2))
-    statistics: dict[tuple[str, str], Callable[[np.ndarray], float]] = {}
+    statistics = {}
     if panel.ordered:
-        statistics["fleiss kappa", "poles"] = lambda w: fleiss_kappa(by_pole, w)
-    statistics["fleiss kappa", "levels"] = lambda w: fleiss_kappa(votes, w)
+        statistics["fleiss kappa", "poles"] = partial(fleiss_kappa, by_pole)
+    statistics["fleiss kappa", "levels"] = partial(fleiss_kappa, votes)
     for metric in ("nominal", "ordinal", "interval") if panel.ordered else ("nominal",):
-        statistics["krippendorff alpha", metric] = lambda w, m=metric: krippendorff_alpha(votes, w, m, values)  # type: ignore[misc]
-    results = np.full((3, len(statistics)), np.nan)
-    if len(votes):
-        results = _bootstrap(lambda w: np.array([each(w) for each in statistics.values()]), weights, resamples, rng)
-    why = "every rating is the same, so chance explains all agreement" if len(votes) else "no item has two ratings"
-    for (name, on), (estimate, low, high) in zip(statistics, results.T, strict=True):
-        note = f"undefined: {why.replace('the same', 'on one pole') if on == 'poles' else why}"
-        if not np.isnan(estimate):
-            note = "no disagreement was seen, so the interval says nothing" if estimate == 1 else ""
-        items = int(weights.sum())
-        yield {
-            "statistic": name,
-            "on": on,
-            "estimate": estimate,
-            "low": low,
-            "high": high,
-            "items": items,
-            "note": note,
-        }
+        statistics["krippendorff alpha", metric] = partial(krippendorff_alpha, votes, metric=metric, values=values)
+
+    table = pd.DataFrame(list(statistics), columns=["statistic", "on"])
+    if not len(votes):
+        return table.assign(
+            estimate=np.nan, low=np.nan, high=np.nan, items=0, note="undefined: no item has two ratings"
+        )
+    found = _with_interval(lambda w: np.array([each(w) for each in statistics.values()]), weights, resamples, rng)
+    table = table.join(found).assign(items=int(weights.sum()), note="")
+    alike = np.where(table["on"] == "poles", "on one pole", "the same")
+    undefined = [f"undefined: every rating is {how}, so chance explains all agreement" for how in alike]
+    table["note"] = table["note"].mask(table["estimate"].isna(), undefined)
+    table["note"] = table["note"].mask(table["estimate"] == 1, "no disagreement was seen, so the interval says nothing")
+    return table
 
 
 def _raters(panel: Panel, patterns: Patterns, resamples: int, rng: np.random.Generator) -> pd.DataFrame:
@@ -169,9 +197,9 @@ def _raters(panel: Panel, patterns: Patterns, resamples: int, rng: np.random.Gen
         total = judged @ weights
         return hits @ weights / np.where(total, total, np.nan)
 
-    estimate, low, high = _bootstrap(accuracy, patterns.weights, resamples, rng)
-    note = np.where(np.isnan(estimate), "undefined: none of their ratings can be set against a majority", "")
-    table = pd.DataFrame({"rater": panel.raters, "accuracy": estimate, "low": low, "high": high})
+    table = _with_interval(accuracy, patterns.weights, resamples, rng).rename(columns={"estimate": "accuracy"})
+    table.insert(0, "rater", panel.raters)
+    note = np.where(table["accuracy"].isna(), "undefined: none of their ratings can be set against a majority", "")
     return table.assign(ratings=(judged @ patterns.weights).astype(int), note=note)
 
 
@@ -189,7 +217,8 @@ def _gate(kappa: pd.Series, raters: pd.DataFrame, min_accuracy: float, min_kappa
 
 def _disputed(panel: Panel, patterns: Patterns, most: int) -> pd.DataFrame:
     """Items by the mean distance between two of their ratings, as a share of the scale."""
-    votes, steps = patterns.votes, np.arange(patterns.n_levels)
+    votes = patterns.votes
+    steps = np.arange(patterns.n_levels)
     distance = np.abs(np.subtract.outer(steps, steps)) / max(steps[-1], 1) if panel.ordered else 1 - np.eye(len(steps))
     n = votes.sum(axis=1)
     spread = (((votes @ distance) * votes).sum(axis=1) / np.maximum(n * (n - 1), 1))[patterns.of_item]

@@ -22,10 +22,23 @@ def dawid_skene(
 ) -> Fit:
     """Fit the model by EM, starting from each item's vote shares. The levels need no order.
 
-    `smoothing` is added to every count in the M step. The default only keeps zeros out of the textbook's estimate; 1
-    suits raters with few ratings each. The loop stops once the log-likelihood *per item* changes by less than `tol`,
-    so the rule does not tighten with size; `tol=0` runs every iteration. The soft label is the expected true level,
-    from 0 for the lowest to 1 for the highest.
+    An item has a true level z with prior pi[z], and rater r gives level k with chance theta[r, z, k]. The E step sets
+    P(z | ratings) in proportion to pi[z] times the product of those chances, and the M step counts with these weights.
+
+    Args:
+        ratings: A file or table: long (`item, rater, rating`), wide (a column for each rater), or the release's.
+        levels: The scale, lowest first. MBTI levels and numbers need none.
+        trait: Which to fit, if there are several.
+        max_iter: The most iterations.
+        tol: Stop once the log-likelihood *per item* changes by less, so the rule does not tighten with size.
+        smoothing: Added to every count. The default only keeps zeros out; 1 suits raters with few ratings each.
+
+    Returns: A `Fit`, whose soft label is the expected true level, from 0 for the lowest to 1 for the highest.
+    Source: Dawid and Skene (1979).
+
+    >>> ratings = pd.DataFrame({"item": list("wxyz"), "ann": [1, 2, 3, 4], "bo": [1, 3, 2, 4], "cy": [2, 1, 4, 4]})
+    >>> mbtilib.dawid_skene(ratings).posteriors.shape
+    (4, 4)
     """
     check_settings(max_iter, tol)
     if not 0 <= smoothing < np.inf:
@@ -35,15 +48,18 @@ def dawid_skene(
     check_size(patterns, patterns.n_levels)
     warn_if_weak(panel, patterns)
     posteriors = patterns.votes / patterns.votes.sum(axis=1, keepdims=True)
-    history, previous = [], -np.inf
+    history = []
+    previous = -np.inf
     for iteration in range(1, max_iter + 1):
         priors, confusion = m_step(patterns, posteriors, smoothing)
         posteriors, likelihood = e_step(patterns, priors, confusion)
-        change, previous = abs(likelihood - previous), likelihood
+        change = abs(likelihood - previous)
+        previous = likelihood
         history.append((iteration, change, likelihood))
         if change < tol:
             break
-    values, below = np.linspace(0, 1, patterns.n_levels), posteriors.cumsum(axis=1)
+    values = np.linspace(0, 1, patterns.n_levels)
+    below = posteriors.cumsum(axis=1)
     if len(values) == 1:
         values += 0.5  # a scale with one level has no direction
     low, high = (values[(below >= share).argmax(axis=1)] for share in (0.025, 0.975))

@@ -13,6 +13,7 @@ from mbtilib.labels.patterns import Patterns, majority_pole, normalise, pole_of_
 from mbtilib.sources.ratings import Panel
 from mbtilib.traits import MIDPOINT, poles
 
+CONVERGED_TOLERANCE = 1e-8  # the paper's EM has converged once no posterior moves by this much
 MAX_CELLS = 130_000_000  # about 1 GB for each array of that size
 
 
@@ -21,7 +22,8 @@ class Fit:
     """One trait's fitted model: hidden classes, how each rater reports them, and a soft label for each item.
 
     The classes are the two poles (`paper`), the levels (`dawid-skene`) or points of the latent trait (`graded`).
-    `history` has a row for each iteration. `raters` has each rater's parameters, where the method has any.
+    `history` has a row for each iteration. `converged` says that the tolerance was met before `max_iter`; with a loose
+    one, such as the release's, EM would still move. `raters` has each rater's parameters, where the method has any.
     """
 
     method: str
@@ -64,12 +66,20 @@ class Fit:
         return table
 
     @property
+    def panel(self) -> Panel:
+        """The ratings that were fitted."""
+        return self._panel
+
+    @property
     def report(self) -> str:
-        """One line on what was fitted and whether it converged."""
-        panel, outcome = self._panel, "converged" if self.converged else "stopped without converging"
+        """One line on what was fitted and how it ended."""
+        panel = self._panel
+        levels = (" < " if panel.ordered else ", ").join(map(str, panel.levels))
+        outcome = "converged" if self.converged else "stopped without converging"
+        if self.converged and self.method == "paper" and self.history["change"].iloc[-1] >= CONVERGED_TOLERANCE:
+            outcome = "met its tolerance, short of convergence,"
         return (
-            f"{panel.trait}: {len(panel.items):,} items, {len(panel.raters):,} raters, levels "
-            f"{(' < ' if panel.ordered else ', ').join(map(str, panel.levels))}; "
+            f"{panel.trait}: {len(panel.items):,} items, {len(panel.raters):,} raters, levels {levels}; "
             f"{self.method} {outcome} after {len(self.history)} iterations"
         )
 
@@ -80,18 +90,22 @@ class Fit:
         return float(self._patterns.weights @ normalise(joint)[1])
 
     def share_between(self, low: float, high: float) -> float:
-        """The share of items whose *true* value lies in a range. A histogram of labels overstates the middle."""
+        """The share of items whose *true* value lies in a closed range. A histogram of labels overstates the middle."""
         if self._values is None:
             return float(self.table["soft_label"].between(low, high).mean())
         shares = self._patterns.mean(self._posteriors)
-        return float(np.diff(np.interp([low, high], self._values, shares.cumsum() - shares / 2))[0])
+        if self.method != "graded":  # the classes are all that there is
+            return float(shares[(low - 1e-9 <= self._values) & (self._values <= high + 1e-9)].sum())
+        below = np.interp([low, high], self._values, shares.cumsum() - shares / 2, left=0, right=1)
+        return float(below[1] - below[0])
 
     def label_of(self, ratings: Mapping[object, object]) -> dict[str, float]:
         """The label of an item with these levels by rater, and how many `items` had just those ratings.
 
         If none had, the fitted model is applied to them; the paper's method then interpolates between ranks.
         """
-        panel, patterns = self._panel, self._patterns
+        panel = self._panel
+        patterns = self._patterns
         given = np.zeros((patterns.n_raters, patterns.n_levels))
         for rater, level in ratings.items():
             given[panel.raters.get_loc(rater), panel.levels.index(level)] = 1
@@ -105,7 +119,8 @@ class Fit:
             ranked = self._labels["soft_label"].to_numpy()[odds.argsort()]
             return {"soft_label": np.interp(np.diff(logs)[0, 0], np.sort(odds), ranked), "items": 0}
         (posterior,), _ = normalise(logs + np.log(self.priors.to_numpy().clip(1e-300)))
-        soft, (low, high) = posterior @ self._values, self._values[np.searchsorted(posterior.cumsum(), [0.025, 0.975])]
+        soft = posterior @ self._values
+        (low, high) = self._values[np.searchsorted(posterior.cumsum(), [0.025, 0.975])]
         return {"soft_label": soft, "low": min(low, soft), "high": max(high, soft), "items": 0}
 
     def predict(self, item: np.ndarray, rater: np.ndarray) -> np.ndarray:

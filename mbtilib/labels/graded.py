@@ -21,7 +21,8 @@ Population = Literal["normal", "uniform", "bimodal", "two types"]
 POPULATIONS: tuple[Population, ...] = ("normal", "uniform", "bimodal", "two types")
 NODES = np.linspace(-4, 4, 65)  # the trait is integrated over this grid
 # Weak normal priors keep a rater with few ratings, or an unused level, finite. They centre on the pooled ratings.
-TYPICAL_SLOPE, PRIOR_SD = 1.7, 1.5
+TYPICAL_SLOPE = 1.7
+PRIOR_SD = 1.5
 
 
 def graded_response(
@@ -33,21 +34,36 @@ def graded_response(
     tol: float = 1e-10,
     population: Population = "normal",
 ) -> Fit:
-    """Fit the model by maximising its penalised marginal likelihood, until that changes by less than a share `tol`.
+    """Fit the graded response model by maximising its penalised marginal likelihood.
 
-    `score` is the trait's posterior mean, in SDs of the assumed `population`. The soft label is the rating expected
-    from the average rater, from 0 for the lowest level to 1 for the highest. Both have 95% posterior intervals,
-    which take the raters' fitted parameters as known.
+    Args:
+        ratings: A file or table: long (`item, rater, rating`), wide (a column for each rater), or the release's.
+        levels: The scale, lowest first. MBTI levels and numbers need none.
+        trait: Which to fit, if there are several.
+        max_iter: The most iterations.
+        tol: Stop once the likelihood changes by less than this share.
+        population: The assumed shape of the trait: `normal`, `uniform`, `bimodal` or `two types`.
+
+    Returns: A `Fit`. Its `score` is the trait's posterior mean, in SDs. Its soft label is the rating expected from the
+        average rater, from 0 for the lowest level to 1 for the highest. Both have 95% posterior intervals, which take
+        the raters' fitted parameters as known.
+    Source: Samejima (1969).
+
+    >>> ratings = pd.DataFrame({"item": list("wxyz"), "ann": [1, 2, 3, 4], "bo": [1, 3, 2, 4], "cy": [2, 1, 4, 4]})
+    >>> mbtilib.graded_response(ratings).table["soft_label"].is_monotonic_increasing
+    True
     """
     check_settings(max_iter, tol)
-    priors, panel = density(population), one_panel(ratings, levels, trait)
+    priors = density(population)
+    panel = one_panel(ratings, levels, trait)
     panel.need_order("The graded model")
     if len(panel.levels) < 2:
         raise InputError(f"Every rating is {panel.levels[0]}. Give the whole scale, lowest first, with --levels.")
     patterns = find_patterns(panel)
     check_size(patterns, len(NODES))
     warn_if_weak(panel, patterns)
-    start, losses = _start(patterns), []
+    start = _start(patterns)
+    losses = []
 
     def record(intermediate_result: OptimizeResult) -> None:
         losses.append(intermediate_result.fun)
@@ -132,14 +148,17 @@ def _loss(flat: np.ndarray, start: np.ndarray, patterns: Patterns, priors: np.nd
     by_slope = (pull * (NODES[:, None] - cuts[:, None, :])).sum(axis=(1, 2))
     by_cut = -pull.sum(axis=1)[:, ::-1].cumsum(axis=1)[:, ::-1]  # moving a threshold moves all those above it
     gradient = np.column_stack([by_slope, by_cut[:, 0], by_cut[:, 1:] * np.diff(cuts, axis=1)])
-    distance, items = (parameters - start) / PRIOR_SD, len(patterns.of_item)
+    distance = (parameters - start) / PRIOR_SD
+    items = len(patterns.of_item)
     loss = (distance**2).sum() / 2 - patterns.weights @ likelihoods
     return loss / items, (distance / PRIOR_SD - gradient).ravel() / items
 
 
 def _quantiles(posteriors: np.ndarray) -> list[np.ndarray]:
     """The 2.5% and 97.5% points, with each node's share spread evenly around it."""
-    below, rows, limits = posteriors.cumsum(axis=1), np.arange(len(posteriors)), []
+    below = posteriors.cumsum(axis=1)
+    rows = np.arange(len(posteriors))
+    limits = []
     for share in 0.025, 0.975:
         node = (below >= share).argmax(axis=1)
         limits.append(

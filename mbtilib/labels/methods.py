@@ -24,9 +24,22 @@ def softlabels(
     max_iter: int | None = None,
     tol: float | None = None,
 ) -> pd.DataFrame:
-    """`item, trait, soft_label, hard_label` for every trait, with an interval where the method gives one.
+    """Turn ratings into a soft and a hard label for each item and trait.
 
-    `attrs["report"]` says, for each trait, what was fitted and whether it converged.
+    Args:
+        ratings: A file or table: long (`item, rater, rating`), wide (a column for each rater), or the release's.
+        levels: The scale, lowest first. MBTI levels and numbers need none.
+        method: `paper`, `dawid-skene` or `graded`.
+        max_iter: The most iterations, if not the method's own.
+        tol: The stopping tolerance, if not the method's own.
+
+    Returns: `item, trait, soft_label, hard_label`, from 0 for the lowest level to 1 for the highest, with an interval
+        where the method gives one. `attrs["report"]` says what was fitted and how it ended.
+    Source: See `paper_em`, `dawid_skene` and `graded_response`.
+
+    >>> ratings = pd.DataFrame({"item": list("wxyz"), "ann": [1, 2, 3, 4], "bo": [1, 3, 2, 4], "cy": [2, 1, 4, 4]})
+    >>> mbtilib.softlabels(ratings)["hard_label"].tolist()
+    ['low', 'low', 'high', 'high']
     """
     if method not in METHODS:
         raise unknown("method", method, METHODS)

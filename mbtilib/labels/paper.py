@@ -12,7 +12,6 @@ from mbtilib.sources.tables import Source
 from mbtilib.traits import MIDPOINT, poles
 
 RELEASE_TOLERANCE = 0.1
-CONVERGED_TOLERANCE = 1e-8
 
 
 def paper_em(
@@ -25,9 +24,24 @@ def paper_em(
 ) -> Fit:
     """Fit the paper's method, for any raters and any ordered scale. The defaults give the released labels.
 
-    The lower half of the scale is the first pole and the upper half the second. A neutral midpoint starts as half
-    of each, and EM then learns what each rater means by it. The loop stops once no posterior moves by `tol`;
-    `max_iter` limits its passes, of which all but the last update the raters' matrices.
+    An item has a hidden pole z, and rater r gives level k with chance theta[r, z, k]. The E step sets
+    q = P(first pole | ratings), and the M step counts each rater's levels with weights q and 1 - q. The labels are then
+    ranks of q. The lower half of the scale is the first pole and the upper half the second; a neutral midpoint starts
+    as half of each.
+
+    Args:
+        ratings: A file or table: long (`item, rater, rating`), wide (a column for each rater), or the release's.
+        levels: The scale, lowest first. MBTI levels and numbers need none.
+        trait: Which to fit, if there are several.
+        max_iter: The most iterations. Each is an E step, followed by an M step unless it is the last.
+        tol: Stop once no posterior moves by this much. The release's 0.1 is well short of convergence.
+
+    Returns: A `Fit`, whose soft labels run from 0 (the first pole) to 1.
+    Source: Algorithm 1 of Li et al. (2024), as released.
+
+    >>> ratings = pd.DataFrame({"item": list("wxyz"), "ann": [1, 2, 3, 4], "bo": [1, 3, 2, 4], "cy": [2, 1, 4, 4]})
+    >>> mbtilib.paper_em(ratings).table["hard_label"].tolist()
+    ['low', 'low', 'high', 'high']
     """
     check_settings(max_iter, tol)
     panel = one_panel(ratings, levels, trait)
@@ -44,7 +58,8 @@ def paper_em(
         history.append((iteration, change, prior))
         if change < tol or iteration == max_iter:
             break
-        rows, previous = to_confusion(patterns.tally(expit(np.column_stack([odds, -odds])))), first
+        rows = to_confusion(patterns.tally(expit(np.column_stack([odds, -odds]))))
+        previous = first
     odds = _log_odds(patterns, rows, prior)
     fit = Fit(
         method="paper",

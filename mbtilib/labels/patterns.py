@@ -41,7 +41,8 @@ class Patterns:
 
 
 def find_patterns(panel: Panel) -> Patterns:
-    n_raters, n_levels = len(panel.raters), len(panel.levels)
+    n_raters = len(panel.raters)
+    n_levels = len(panel.levels)
     cell = panel.rater * n_levels + panel.level
     # An item's key is the sum of a random 64-bit number for each of its ratings, so order does not matter.
     # Among a million different patterns, two share a key with a chance of about 3e-8.

@@ -1,16 +1,14 @@
 """Reading an answer out of a reply. Each reader returns None where there is none, and never guesses."""
 
 import re
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from mbtilib.scoring.conditions import NO_ANSWER, READINGS, Reading
 from mbtilib.sources.predictions import OK, UNREADABLE
 from mbtilib.traits import DIMENSIONS, HIGHEST_SCORE, LOWEST_SCORE, score_to_soft
-
-Reading = Literal["first", "final"]
 
 _NUMBER = r"[-+−]?\d+(?:[.,]\d+)?"
 _BRACKETED = re.compile(rf"\[\[[\s*]*(?:score\s*[:=]\s*)?({_NUMBER})(?:\s*/\s*9)?[\s*]*\]\]", re.I)
@@ -43,7 +41,8 @@ def read_score(reply: str | None) -> float | None:
 
 def read_choice(reply: str | None, trait: str) -> float | None:
     """0 for the first pole (choice A), 1 for the second: named by its option, its letter or its word."""
-    text, each = visible(reply), DIMENSIONS[trait]
+    text = visible(reply)
+    each = DIMENSIONS[trait]
     bare = _BARE_CHOICE.fullmatch(text) if len(text) < 100 else None
     found = _CHOICE.findall(text) or ([(bare[1], "")] if bare else [])
     if not found:
@@ -61,7 +60,18 @@ def read_choice(reply: str | None, trait: str) -> float | None:
 
 
 def read_stress(reply: str | None, reading: Reading = "final") -> str | None:
-    """`yes` or `no`: the last bracketed answer (`final`), or the first such word, as the release takes it (`first`)."""
+    """Read yes or no out of a reply.
+
+    Args:
+        reply: The model's text.
+        reading: `final` takes the last bracketed answer, and `first` the first word that is yes or no.
+
+    Returns: `yes`, `no`, or None if there is no answer.
+    Source: `first` is the release's rule.
+
+    >>> [mbtilib.study.dreaddit.read_stress("No doubt about it. [[yes]]", reading) for reading in ("first", "final")]
+    ['no', 'yes']
+    """
     text = visible(reply)
     if reading == "first":
         words = re.split("[ \n]", re.sub(r'[.,"*!\[\]]', "", text).lower())
@@ -69,6 +79,12 @@ def read_stress(reply: str | None, reading: Reading = "final") -> str | None:
     answers = [answer.lower() for answer, alternative in _YES_NO.findall(text) if not alternative]
     bare = text.strip(" \n*.![]\"'").lower()
     return answers[-1] if answers else bare if bare in ("yes", "no") else None
+
+
+def read_stress_replies(replies: pd.DataFrame) -> pd.DataFrame:
+    """Adds `first` and `final` to a table with a `reply`: yes, no or none."""
+    found = {how: [read_stress(reply, how) or NO_ANSWER for reply in replies["reply"]] for how in READINGS}
+    return replies.assign(**found)
 
 
 def read_rating(reply: str | None, trait: str, labels: str) -> float | None:

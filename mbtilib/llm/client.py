@@ -16,7 +16,8 @@ from mbtilib.errors import InputError, warn
 
 KEY_VARIABLE = "OPENAI_API_KEY"
 WAITS = (0.5, 1.0)  # seconds before each new try, after a server error or a lost connection
-RATE_WAITS, LONGEST_WAIT = (1, 2, 4, 8, 15, 30, 60), 300  # the same for a rate limit with no Retry-After; and with one
+RATE_WAITS = (1, 2, 4, 8, 15, 30, 60)  # the same for a rate limit with no Retry-After
+LONGEST_WAIT = 300  # that a Retry-After may ask for
 _TOO_LONG = (
     r"context[ _](length|size|window)|too long|too many tokens"
     r"|maximum model length|max_tokens must be at least 1"
@@ -57,7 +58,8 @@ def read_response(body: str) -> Reply:
     """Raises `ItemError` for anything that is not a chat completion, whatever its HTTP status was."""
     try:
         data = json.loads(body)
-        choice, usage = data["choices"][0], data.get("usage") or {}
+        choice = data["choices"][0]
+        usage = data.get("usage") or {}
         text = choice["message"].get("content") or choice["message"].get("refusal")
         if isinstance(text, list):
             text = "".join(part.get("text", "") for part in text)
@@ -89,7 +91,8 @@ def endpoint(base_url: str) -> str:
 
 class Client:
     def __init__(self, url: str, timeout: float) -> None:
-        self.url, self._key = url, os.environ.get(KEY_VARIABLE, "").strip()
+        self.url = url
+        self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not re.fullmatch("[!-~]*", self._key):
             raise InputError(f"{KEY_VARIABLE} holds a space or a character that no key has. Set it again.")
         self._timeout = openai.Timeout(timeout, connect=min(timeout, 2.5))
@@ -102,11 +105,13 @@ class Client:
 
     async def ask(self, api: openai.AsyncOpenAI, request: Mapping[str, Any]) -> tuple[dict[str, Any], str]:
         """The request as it was sent, and the body of a valid reply."""
-        waits, rate_waits = iter(WAITS), iter(RATE_WAITS)
+        waits = iter(WAITS)
+        rate_waits = iter(RATE_WAITS)
         while True:
             while (pause := self._paused_until - time.monotonic()) > 0:
                 await asyncio.sleep(pause)
-            known, sent = set(self._quirks), self._adapted(request)
+            known = set(self._quirks)
+            sent = self._adapted(request)
             failure: Exception
             try:
                 body = self._hidden(await api.post("/chat/completions", body=sent, cast_to=bytes))

@@ -17,7 +17,8 @@ from mbtilib.llm.client import Reply
 from mbtilib.llm.prompts import METHODS, Prompts, numbered
 from mbtilib.llm.runner import Estimate, Job, Run, Runner, Settings, check_counts, estimate
 from mbtilib.llm.store import open_store
-from mbtilib.scoring.benchmark import beside_constant, system_name
+from mbtilib.llm.systems import system_name
+from mbtilib.scoring.rounds import over_rounds
 from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.output import write_csv
 from mbtilib.sources.predictions import FILE_NAME, REPLIED
@@ -47,10 +48,32 @@ def evaluate(
     timeout: float = 300,
     dry_run: bool = False,
 ) -> Run | Estimate:
-    """Rate the users, keep the raw replies in the folder `out`, and write `predictions.csv` there.
+    """Have a language model rate every user, and write `predictions.csv`.
 
-    The same call resumes a stopped run. `limit` takes a fixed pseudo-random sample, which a larger limit contains.
-    `name` stands for the model in tables. The key, if one is needed, comes from OPENAI_API_KEY.
+    Args:
+        model: Its name on the server.
+        base_url: An OpenAI-compatible server. The key, if one is needed, comes from OPENAI_API_KEY.
+        out: A folder for the raw replies and the results. The same call resumes from it.
+        method: `zero-shot`, `step-by-step`, `few-shot`, `psycot` or `logprob`.
+        labels: `soft` asks for a score from 1 to 9, and `hard` for a pole.
+        corpus: The users. The default is MbtiBench.
+        dimensions: Rate only these.
+        name: What to call the model in tables.
+        limit: Take a fixed pseudo-random sample of this size, which a larger one contains.
+        rounds: How often to ask everything.
+        templates: A folder with your own prompts.toml or questionnaire.toml.
+        concurrency: Requests in flight at once.
+        temperature: Of the sampling.
+        max_tokens: The longest reply.
+        timeout: Seconds to wait for one reply.
+        dry_run: Count the requests and tokens, and send nothing.
+
+    Returns: `.table` of predictions from 0 to 1, `.scores` beside the constant's, `.report` and `.complete`.
+    Source: Section 5 of the paper, with prompts of the same structure in other words.
+
+    >>> corpus = mbtilib.datasets.users(simulated=True)
+    >>> mbtilib.evaluate(model="any", base_url="http://localhost:8000/v1", corpus=corpus, dry_run=True).requests
+    480
     """
     if method not in METHODS:
         raise unknown("method", method, METHODS)
@@ -58,9 +81,11 @@ def evaluate(
         raise unknown("kind of labels", labels, ("soft", "hard"))
     if (method, labels) == ("logprob", "hard"):
         raise InputError("The logprob method gives soft labels only. Leave out --labels hard.")
-    settings, prompts = Settings(model, base_url, concurrency, temperature, max_tokens, timeout), Prompts(templates)
+    settings = Settings(model, base_url, concurrency, temperature, max_tokens, timeout)
+    prompts = Prompts(templates)
     corpus = read_corpus(corpus)
-    traits, posts = _traits(dimensions, corpus), corpus.users["posts"].map(numbered)
+    traits = _traits(dimensions, corpus)
+    posts = corpus.users["posts"].map(numbered)
     if (posts == "").all():
         raise InputError(f"No user in {corpus.name} has a post of more than 10 characters.")
     if (posts == "").any():
@@ -94,7 +119,8 @@ def evaluate(
         table = runner.run(jobs(), total, system, **extra).reindex(columns=COLUMNS)
         save(run_folder(out) / FILE_NAME, table)
     runner.raise_if_stopped()
-    return Run(table, beside_constant(table, corpus), dict(runner.usage))
+    scores = over_rounds(table.assign(split=0), corpus).drop(columns="system")
+    return Run(table, scores, dict(runner.usage))
 
 
 def read_prediction(reply: Reply, trait: str, labels: str, method: str = "") -> dict[str, float] | None:

@@ -14,7 +14,8 @@ from mbtilib.traits import DIMENSIONS, soft_to_score
 
 TEMPLATES = Path(__file__).parent / "templates"
 METHODS = ("zero-shot", "step-by-step", "few-shot", "psycot", "logprob")
-POST_TOKENS, SHORTEST_POST = 80, 11  # tokens kept of a post; characters that it needs to be kept at all
+POST_TOKENS = 80  # kept of a post
+SHORTEST_POST = 11  # characters that a post needs to be kept at all
 # A server does not lend its tokeniser, so tokens are approximated: short runs of letters or digits, and single marks.
 _TOKEN = re.compile(r"[A-Za-z]{1,8}|\d{1,3}|\S")
 
@@ -51,7 +52,8 @@ class Prompts:
     """The project's templates, with any entries replaced by those in `folder`."""
 
     def __init__(self, folder: str | Path | None = None) -> None:
-        self.texts, self.items = _entries(TEMPLATES / "prompts.toml"), _entries(TEMPLATES / "questionnaire.toml")
+        self.texts = _entries(TEMPLATES / "prompts.toml")
+        self.items = _entries(TEMPLATES / "questionnaire.toml")
         if folder is None:
             return
         texts, items = (Path(folder, f"{name}.toml") for name in ("prompts", "questionnaire"))
@@ -117,7 +119,8 @@ def _entries(path: Path, known: Mapping[str, Any] | None = None) -> dict[str, An
 def _check_template(name: str, text: object, original: str) -> None:
     if not (isinstance(text, str) and Template(text).is_valid()):
         raise InputError(f"prompts.toml: {name} must be a text, with $$ for a dollar sign.")
-    used, usual = set(Template(text).get_identifiers()), set(Template(original).get_identifiers())
+    used = set(Template(text).get_identifiers())
+    usual = set(Template(original).get_identifiers())
     optional = set() if name.startswith("stress") else {"first", "second"}
     optional |= set() if name.startswith(("stress", "answer")) else {"answer"}
     if strange := sorted(used - usual - optional):

@@ -21,7 +21,8 @@ from mbtilib.llm.store import Store, request_key
 from mbtilib.sources.predictions import NO_ANSWER, OK, REPLIED, UNREADABLE
 
 NOT_RUN = "not-run"
-MAX_CONCURRENCY, MAX_DIALOGUES = 512, 5_000_000
+MAX_CONCURRENCY = 512
+MAX_DIALOGUES = 5_000_000
 FAILURES_IN_A_ROW = 10  # then the fault is the server's and not the item's
 
 
@@ -65,7 +66,8 @@ class Run:
 
     @property
     def report(self) -> str:
-        counts, used = self.table["status"].value_counts(), Counter(self.usage)
+        counts = self.table["status"].value_counts()
+        used = Counter(self.usage)
         groups = {
             "unreadable": counts[counts.index.isin(NO_ANSWER)],
             "failed": counts[~counts.index.isin(REPLIED)],
@@ -100,7 +102,9 @@ class Estimate:
 
 
 def estimate(jobs: Iterable[Job], settings: Settings) -> Estimate:
-    prompt, requests, tokens = "", 0, 0
+    prompt = ""
+    requests = 0
+    tokens = 0
     for _, (system, turns), _ in jobs:
         prompt = prompt or f"[system]\n{system}\n\n" + "\n\n[assistant]\n…\n\n".join(
             f"[user]\n{turn}" for turn in turns
@@ -108,7 +112,8 @@ def estimate(jobs: Iterable[Job], settings: Settings) -> Estimate:
         history = count_tokens(system)
         for turn in turns:
             history += count_tokens(turn) + 12  # a chat template spends about this much on each exchange
-            requests, tokens = requests + 1, tokens + history
+            requests = requests + 1
+            tokens = tokens + history
     return Estimate(prompt, requests, tokens, requests * settings.max_tokens)
 
 
@@ -123,7 +128,8 @@ class Runner:
     """After a fault that stops the run, `stopped` holds it and no more is sent; stored replies are still read."""
 
     def __init__(self, settings: Settings, store: Store) -> None:
-        self.settings, self.store = settings, store
+        self.settings = settings
+        self.store = store
         self.client = Client(endpoint(settings.base_url), settings.timeout)
         self.usage: Counter[str] = Counter()
         self.stopped: BaseException | None = None
@@ -133,7 +139,8 @@ class Runner:
     def run(self, jobs: Iterable[Job], total: int, title: str, **extra: Any) -> pd.DataFrame:
         """A row for each job, with its `status`. The work has a thread of its own, so it also runs inside Jupyter."""
         rows: dict[int, dict] = {}
-        interrupted, settings = threading.Event(), self.settings
+        interrupted = threading.Event()
+        settings = self.settings
         request = {
             "model": settings.model,
             "temperature": float(settings.temperature),

@@ -44,7 +44,8 @@ class Store:
     """Its methods may be called from any thread. `about` says which item, trait and turn a request was for."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
-        self._db, self._lock = connection, threading.Lock()
+        self._db = connection
+        self._lock = threading.Lock()
         self.keys = {key for (key,) in connection.execute("SELECT key FROM replies")}
 
     def get(self, key: str) -> str:

@@ -16,8 +16,8 @@ from mbtilib.llm.evaluate import COLUMNS, read_prediction, record, run_folder, s
 from mbtilib.llm.prompts import Prompts
 from mbtilib.llm.runner import Estimate, Job, Run, Runner, Settings, check_counts, estimate
 from mbtilib.llm.store import open_store
-from mbtilib.scoring import stress as analysis
-from mbtilib.scoring.benchmark import system_name
+from mbtilib.llm.systems import system_name
+from mbtilib.scoring import conditions as analysis
 from mbtilib.sources import dreaddit, logs, release
 from mbtilib.sources.predictions import NO_ANSWER, REPLIED
 from mbtilib.sources.tables import Source
@@ -43,12 +43,35 @@ def stress(
     timeout: float = 300,
     dry_run: bool = False,
 ) -> Run | Estimate:
-    """Infer a profile from each post, then detect stress under five conditions, into `out/answers.csv`.
+    """Infer a profile from each post, then detect stress under five conditions, and write `answers.csv`.
 
     The conditions are no profile, the hard one, the soft one, the soft one `reversed`, and an `other` poster's.
-    `recorded_profiles` takes gpt-4o's ratings from the release in place of the first stage.
+
+    Args:
+        model: Its name on the server.
+        base_url: An OpenAI-compatible server. The key, if one is needed, comes from OPENAI_API_KEY.
+        out: A folder for the raw replies and the results. The same call resumes from it.
+        posts: A Dreaddit file, in place of the release's 300 posts.
+        recorded_profiles: Take gpt-4o's ratings from the release, in place of the first stage.
+        profile_model: Another model on the same server, for the first stage.
+        limit: Take a fixed pseudo-random sample of this size, which a larger one contains.
+        rounds: How often to ask everything.
+        templates: A folder with your own prompts.toml or questionnaire.toml.
+        concurrency: Requests in flight at once.
+        temperature: Of the sampling.
+        max_tokens: The longest reply.
+        timeout: Seconds to wait for one reply.
+        dry_run: Count the requests and tokens, and send nothing.
+
+    Returns: `.table` of answers, `.scores` in percent, `.report` and `.complete`.
+    Source: Section 6.2.1 of the paper. The last two conditions are this study's controls.
+
+    >>> posts = pd.DataFrame({"text": ["A calm day.", "I cannot cope."], "label": [0, 1]})
+    >>> mbtilib.stress(model="any", base_url="http://localhost:8000/v1", posts=posts, dry_run=True).requests
+    26
     """
-    settings, prompts = Settings(model, base_url, concurrency, temperature, max_tokens, timeout), Prompts(templates)
+    settings = Settings(model, base_url, concurrency, temperature, max_tokens, timeout)
+    prompts = Prompts(templates)
     if recorded_profiles and profile_model:
         raise InputError("Give either --recorded-profiles or --profile-model.")
     table = dreaddit.read_posts(posts)
@@ -74,7 +97,8 @@ def stress(
         runner.raise_if_stopped()
         if unread := rated["status"].isin(NO_ANSWER).sum():
             warn(f"{unread:,} of {len(rated):,} profile ratings were unreadable, and are shown as 50/50.")
-        runner.settings, profiles = settings, _profiles(rated, table.index)
+        runner.settings = settings
+        profiles = _profiles(rated, table.index)
         jobs = _stress_jobs(table, profiles, rounds, prompts)
         replies = runner.run(jobs, total, "Stress").rename(columns={"repeat": "round"})
         # A post whose profile failed has no job, and so no reply, in the conditions that need that profile.
@@ -133,7 +157,8 @@ def _stress_jobs(posts: pd.DataFrame, profiles: Profiles, rounds: int, prompts: 
 
 
 def _read_stress(reply: Reply) -> dict[str, str | None] | None:
-    first, final = answers.read_stress(reply.text, "first"), answers.read_stress(reply.text, "final")
+    first = answers.read_stress(reply.text, "first")
+    final = answers.read_stress(reply.text, "final")
     if final:
         return {"first": first, "final": final}
     return {"first": first, "status": "truncated" if reply.truncated else "unreadable"} if first else None

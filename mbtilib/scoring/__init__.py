@@ -1,1 +1,1 @@
-"""Scores, significance tests, splits and baselines."""
+"""Judging predictions against labels: splits, scores, comparisons and calibration."""

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from mbtilib import stats
 from mbtilib.errors import InputError, some, unknown, warn
-from mbtilib.scoring import significance
-from mbtilib.scoring.entries import CONSTANT, VIEWS, Judged, Scale, judged
-from mbtilib.scoring.score import ALL, MEAN
-from mbtilib.scoring.significance import Result
+from mbtilib.scoring.entries import ALL, CONSTANT, MEAN, judged
+from mbtilib.scoring.measure import VIEWS, Scale
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.tables import Source
 
@@ -19,6 +19,17 @@ from mbtilib.sources.tables import Source
 RETRAINING = 4.0
 MAX_SYSTEMS = 40
 SQUARED = "paired squared error"
+
+
+class _Grids(NamedTuple):
+    """Three tables of users by splits: of one system, or of its lead over another. NaN is an untested user."""
+
+    right_once: pd.DataFrame  # in the first round
+    right: pd.DataFrame  # averaged over the rounds, as is the error
+    squared_error: pd.DataFrame
+
+    def minus(self, other: "_Grids") -> "_Grids":
+        return _Grids(*(own - theirs for own, theirs in zip(self, other, strict=True)))
 
 
 def compare(
@@ -33,87 +44,102 @@ def compare(
     seed: int = 0,
     scale: Scale = None,
 ) -> pd.DataFrame:
-    """Test every pair of systems, or each one `against` a reference, on every trait. Estimates are `a` minus `b`.
+    """Test every pair of systems, or each one against a reference, on every trait.
 
-    `binomial` and `averaged t` compare accuracy in the classes of `view`. `paired squared error` is on the scale from
-    0 to 1, and is also given for the mean over traits. `p_holm` corrects each test for all the pairs and traits.
-    `per_partition` gives each partition's own tests in place of the summary. `against="constant"` needs no file.
+    Args:
+        predictions: Files, run folders or tables, as for `score`.
+        corpus: Whose labels to score against. The default is MbtiBench.
+        systems: Compare only these.
+        against: The reference. `constant` needs no file.
+        view: The classes for accuracy: `poles`, `two_class` or `three_class`.
+        per_partition: Give each partition's own tests in place of the summary.
+        splits: Partitions, in place of the run folder's or the standard ones.
+        seed: Of the partitions, if they are made here.
+        scale: The two ends of a scale that is not MBTI's.
+
+    Returns: A row for each test, with the estimate of `a` minus `b`. `binomial` and `averaged t` compare accuracy, as
+        a share. `paired squared error` is on the scale from 0 to 1, and is also given for the mean over the traits.
+        `p_holm` corrects each test for all the pairs and traits.
+    Source: Section 3 of Chin and Wright.
+
+    >>> corpus = pd.DataFrame({"item": list("abcdef"), "text": "x", "E/I": [0, 0.2, 0.4, 0.6, 0.8, 1]})
+    >>> guess = pd.DataFrame({"item": list("abcdef"), "E/I": [0.1, 0.1, 0.4, 0.6, 0.9, 0.9]})
+    >>> mbtilib.compare(guess, corpus, against="constant").set_index("test")["p_value"].round(2).to_dict()
+    {'binomial': 0.25, 'paired squared error': 0.05}
     """
-    if (view := view.replace("-", "_")) not in VIEWS:
+    view = view.replace("-", "_")
+    if view not in VIEWS:
         raise unknown("view", view, VIEWS)
     found = judged(predictions, corpus, splits, seed, scale, constant=against == CONSTANT)
-    cells, rows = dict(list(found.entries.groupby(["system", "trait"]))), list[dict]()
+    cells = dict(list(found.entries.groupby(["system", "trait"])))
     has_splits = found.entries.groupby("system", sort=False)["split"].any()
+    rows = []
     for a, b in _pairs(list(has_splits.index), systems, against):
-        trained, errors, start = has_splits[a] or has_splits[b], [], len(rows)
-        for trait in (trait for trait in found.targets if (a, trait) in cells and (b, trait) in cells):
-            first, second = (_grids(cells[each, trait], found, view, trained) for each in (a, b))
-            leads = [one - other for one, other in zip(first, second, strict=True)]
-            if leads[0].notna().any(axis=None):
-                errors.append(leads[2])
-                results = _each_partition(*leads) if per_partition else _summary(*leads, trained=trained)
-                rows += [{"a": a, "b": b, "trait": trait, "split": split, **result} for split, result in results]
-        if (
-            len(errors) > 1
-            and not per_partition
-            and (mean := sum(errors[1:], errors[0]) / len(errors)).notna().any(axis=None)
-        ):
-            rows.append(
-                {"a": a, "b": b, "trait": MEAN, "split": ALL, **squared_error(mean.to_numpy(), trained=trained)}
-            )
-        if len(rows) == start:
+        trained = has_splits[a] or has_splits[b]
+        leads = {}
+        for trait in found.targets:
+            if (a, trait) in cells and (b, trait) in cells:
+                first, second = (_grids(cells[each, trait], found.tests, view, trained) for each in (a, b))
+                lead = first.minus(second)
+                if lead.right_once.notna().any(axis=None):
+                    leads[trait] = lead
+        if not leads:
             warn(f"{a} and {b} have no entry in common, so they are not compared.")
+        for trait, lead in leads.items():
+            results = _each_partition(lead) if per_partition else _summary(lead, trained=trained)
+            rows += [{"a": a, "b": b, "trait": trait, "split": split, **result} for split, result in results]
+        if len(leads) > 1 and not per_partition:
+            mean = np.mean([lead.squared_error.to_numpy() for lead in leads.values()], axis=0)
+            if not np.isnan(mean).all():
+                rows.append({"a": a, "b": b, "trait": MEAN, "split": ALL, **squared_error(mean, trained=trained)})
     if not rows:
         raise InputError("No two systems predict the same users and traits, so there is nothing to compare.")
     table = pd.DataFrame(rows)
-    return table.assign(
-        p_holm=table.groupby(["test", "split"] if per_partition else "test")["p_value"].transform(significance.adjusted)
-    )
+    families = table.groupby(["test", "split"] if per_partition else "test")
+    return table.assign(p_holm=families["p_value"].transform(stats.adjusted))
 
 
-def exact(leads: np.ndarray) -> Result:
+def exact(leads: np.ndarray) -> pd.Series:
     """The binomial test from each entry's lead in correctness: +1, -1, 0, or NaN if it was not tested."""
-    return significance.binomial(int((leads == 1).sum()), int((leads == -1).sum()), int((~np.isnan(leads)).sum()))
+    return stats.binomial(int((leads == 1).sum()), int((leads == -1).sum()), int((~np.isnan(leads)).sum()))
 
 
-def squared_error(leads: np.ndarray, *, trained: bool) -> Result:
+def squared_error(leads: np.ndarray, *, trained: bool) -> pd.Series:
     """Each user's difference is averaged over the partitions that test them, so the users are the sample."""
     tested = ~np.isnan(leads)
     inflation = RETRAINING if trained and tested.any(axis=0).sum() > 1 else 1
-    return significance.paired_t(np.nanmean(leads[tested.any(axis=1)], axis=1), SQUARED, inflation=inflation)
+    return stats.paired_t(np.nanmean(leads[tested.any(axis=1)], axis=1), inflation=inflation, name=SQUARED)
 
 
-def _summary(
-    once: pd.DataFrame, right: pd.DataFrame, error: pd.DataFrame, *, trained: bool
-) -> Iterator[tuple[str, Result]]:
+def _summary(lead: _Grids, *, trained: bool) -> Iterator[tuple[str, pd.Series]]:
     # The exact test needs independent entries. Trained systems have those within one partition, so it takes the first.
-    split = once.dropna(axis=1, how="all").columns[0]
-    yield split, exact(once[split].to_numpy())
-    numbered = right.loc[:, (right.columns != ALL) & (right.count() > 1)]
+    split = lead.right_once.dropna(axis=1, how="all").columns[0]
+    yield split, exact(lead.right_once[split].to_numpy())
+    numbered = lead.right.loc[:, (lead.right.columns != ALL) & (lead.right.count() > 1)]
     if len(numbered.columns):
-        yield MEAN, significance.averaged_t(numbered.to_numpy())
-    yield ALL, squared_error(error.to_numpy(), trained=trained)
+        yield MEAN, stats.averaged_t(numbered.to_numpy())
+    yield ALL, squared_error(lead.squared_error.to_numpy(), trained=trained)
 
 
-def _each_partition(once: pd.DataFrame, right: pd.DataFrame, error: pd.DataFrame) -> Iterator[tuple[str, Result]]:
-    for split in once.dropna(axis=1, how="all"):
-        yield split, exact(once[split].to_numpy())
-        yield split, significance.paired_t(right[split].dropna().to_numpy())
-        yield split, significance.paired_t(error[split].dropna().to_numpy(), SQUARED)
+def _each_partition(lead: _Grids) -> Iterator[tuple[str, pd.Series]]:
+    for split in lead.right_once.dropna(axis=1, how="all"):
+        yield split, exact(lead.right_once[split].to_numpy())
+        yield split, stats.paired_t(lead.right[split].dropna())
+        yield split, stats.paired_t(lead.squared_error[split].dropna(), name=SQUARED)
 
 
-def _grids(entries: pd.DataFrame, found: Judged, view: str, trained: bool) -> list[pd.DataFrame]:
-    """Users by splits: correctness in the first round, and correctness and squared error averaged over the rounds."""
+def _grids(entries: pd.DataFrame, tests: pd.DataFrame, view: str, trained: bool) -> _Grids:
+    def grid(values: pd.Series) -> pd.DataFrame:
+        table = values.unstack().reindex(tests.index).astype(float)
+        if 0 in table:  # it has no partitions of its own, so it takes part in each
+            whole = {} if trained else {ALL: table[0]}
+            table = pd.DataFrame(whole | {split: table[0].where(test) for split, test in tests.items()})
+        names = ([] if trained else [ALL]) + list(tests.columns)
+        return table.reindex(columns=names).rename(columns=str)
+
     cells = entries.assign(squared=entries["unit_error"] ** 2).sort_values("repeat").groupby(["item", "split"])
-    grids = []
-    for values in cells[f"{view}_correct"].first(), cells[f"{view}_correct"].mean(), cells["squared"].mean():
-        grid = values.unstack().reindex(found.tests.index).astype(float)
-        if 0 in grid:  # it has no partitions of its own, so it takes part in each
-            whole = {} if trained else {ALL: grid[0]}
-            grid = pd.DataFrame(whole | {split: grid[0].where(test) for split, test in found.tests.items()})
-        names = ([] if trained else [ALL]) + list(found.tests.columns)
-        grids.append(grid.reindex(columns=names).rename(columns=str))
-    return grids
+    right = cells[f"{view}_correct"]
+    return _Grids(grid(right.first()), grid(right.mean()), grid(cells["squared"].mean()))
 
 
 def _pairs(known: list[str], systems: str | Sequence[str] | None, against: str | None) -> list[tuple[str, str]]:

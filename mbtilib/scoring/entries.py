@@ -1,74 +1,27 @@
 """Predictions set against a corpus's labels, entry by entry. Whatever is wrong with them is named here."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from scipy import stats
 
+from mbtilib import metrics
 from mbtilib.errors import InputError, some, unknown, warn
+from mbtilib.metrics import Bins
 from mbtilib.scoring import splits as splitting
-from mbtilib.scoring.metrics import Bins, to_bins
+from mbtilib.scoring.measure import Scale, Target
 from mbtilib.sources import partitions
 from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.predictions import FILE_NAME, KEY, NO_ANSWER, REPLIED, as_list, read_many, read_predictions
-from mbtilib.sources.tables import Source, as_number, column_key
-from mbtilib.text.features import text_keys
-from mbtilib.traits import DIMENSIONS
+from mbtilib.sources.tables import Source, column_key
+from mbtilib.text.counting import text_keys
 
-Scale = str | Sequence[float] | None
-LOW, MEDIUM, HIGH = -1, 0, 1
-VIEWS = ("poles", "two_class", "three_class")
+ALL = "all"  # stands for all the users, in place of a partition
 MEAN = "mean"  # stands for all the traits, or all the partitions
 CONSTANT = "constant"
 MAX_ENTRIES = 20_000_000
-
-
-@dataclass(frozen=True)
-class Target:
-    """A trait's labels: their mean and SD over the corpus, the ends of their scale, and where the poles meet."""
-
-    mean: float
-    sd: float
-    low: float
-    high: float
-    middle: float
-
-    @classmethod
-    def of(cls, labels: pd.Series, scale: Scale = None) -> "Target":
-        """With no `scale`, it is 0 to 1 if the labels fit that, and otherwise their own range."""
-        mbti = labels.name in DIMENSIONS
-        ends: list = [0, 1] if labels.dropna().between(0, 1).all() else [labels.min(), labels.max()]
-        if scale is not None and not mbti:
-            ends = [as_number(end) for end in (scale.split(",") if isinstance(scale, str) else scale)]
-            if len(ends) != 2 or None in ends or not ends[0] <= labels.min() < labels.max() <= ends[1]:
-                raise InputError(
-                    f"--scale must be LOW,HIGH and span {labels.name}'s labels, {labels.min():g} to {labels.max():g}."
-                )
-        return cls(labels.mean(), labels.std(ddof=0), ends[0], ends[1], 0.5 if mbti else labels.mean())
-
-    def unit(self, values: np.ndarray) -> np.ndarray:
-        return (values - self.low) / (self.high - self.low)
-
-    def classes(self, values: np.ndarray, view: str) -> np.ndarray:
-        """A value exactly on a cut is low when there are two classes, and medium when there are three."""
-        z = ((values - (self.middle if view == "poles" else self.mean)) / self.sd).round(12)
-        return np.select([z > 1, z < -1], [HIGH, LOW], MEDIUM) if view == "three_class" else np.where(z > 0, HIGH, LOW)
-
-    def judge(self, truth: np.ndarray, predicted: np.ndarray, bins: Bins) -> pd.DataFrame:
-        """Errors and classes. A missing answer counts as the scale's midpoint, as in the release, and has no pole."""
-        filled = np.where(np.isnan(predicted), (self.low + self.high) / 2, predicted)
-        columns = {"truth": truth, "error": filled - truth, "z_error": (filled - truth) / self.sd}
-        columns |= {"unit_truth": self.unit(truth), "unit_prediction": self.unit(filled)}
-        columns["unit_error"] = self.unit(filled) - self.unit(truth)
-        columns["bin_error"] = to_bins(self.unit(filled), bins) - to_bins(self.unit(truth), bins)
-        for view in VIEWS:
-            true, said = self.classes(truth, view), self.classes(filled, view)
-            said = np.where(np.isnan(predicted), MEDIUM, said) if view == "poles" else said
-            columns |= {f"{view}_truth": true, f"{view}_predicted": said, f"{view}_correct": (true == said) * 1}
-        return pd.DataFrame(columns)
 
 
 @dataclass(frozen=True)
@@ -77,7 +30,6 @@ class Judged:
 
     entries: pd.DataFrame
     tests: pd.DataFrame
-    corpus: Corpus
     targets: dict[str, Target]
 
 
@@ -92,27 +44,28 @@ def judged(
     constant: bool = False,
 ) -> Judged:
     """`constant` adds the paper's baseline, each trait's mean label, unless a system already has that name."""
-    sources, users = as_list(predictions), read_corpus(corpus)
+    sources = as_list(predictions)
+    users = read_corpus(corpus)
     table = matched(read_many(sources), users)
     if constant and not (table["system"] == CONSTANT).any():
         labelled = users.soft[table["trait"].unique()].rename_axis(index="item", columns="trait").stack().dropna()
-        means = labelled.groupby("trait").transform("mean").reset_index(name="prediction")
+        means = labelled.groupby("trait").transform(metrics.constant).reset_index(name="prediction")
         table = pd.concat([table, read_predictions(means.assign(system=CONSTANT))], ignore_index=True)
-    tests = partitions_for(table, sources, None if corpus is None else users, splits, seed)
-    targets = {trait: Target.of(users.soft[trait], scale) for trait in table["trait"].unique()}
+    tests = partitions_for(table, sources, users, splits, seed)
+    targets = {trait: Target(users.soft[trait], scale, users.hard[trait]) for trait in table["trait"].unique()}
     parts = []
     for (system, trait), part in table.groupby(["system", "trait"], sort=False):
-        name, labels = f"{system} on {trait}", users.soft[trait].dropna()
-        part = _scorable(part, labels, tests, name)
+        name = f"{system} on {trait}"
+        part = _scorable(part, targets[trait].labels, tests, name)
         if part.empty:
             continue
         _check_range(part, targets[trait], name, strict=scale is not None)
-        verdicts = targets[trait].judge(labels[part["item"]].to_numpy(), part["prediction"].to_numpy(), bins)
+        verdicts = targets[trait].judge(part["item"], part["prediction"].to_numpy(), bins)
         parts.append(pd.concat([part.reset_index(drop=True), verdicts], axis=1))
         _check_direction(parts[-1], name)
     if not parts:
         raise InputError("No prediction can be scored: every one failed, or is for a user with no label.")
-    return Judged(pd.concat(parts, ignore_index=True), tests, users, targets)
+    return Judged(pd.concat(parts, ignore_index=True), tests, targets)
 
 
 def matched(table: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
@@ -143,21 +96,21 @@ def matched(table: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
 
 
 def partitions_for(
-    table: pd.DataFrame, sources: list[Source], corpus: Corpus | None, splits: Source | None, seed: int
+    table: pd.DataFrame, sources: list[Source], users: Corpus, splits: Source | None, seed: int
 ) -> pd.DataFrame:
     """The given partitions, or those saved in a run folder, or the standard ones, or else the predictions' own."""
     splitting.check_seed(seed)
-    users, trained = read_corpus(corpus), table[table["split"] > 0]
+    trained = table[table["split"] > 0]
     paths = [Path(source) for source in sources if not isinstance(source, pd.DataFrame)]
     folders = [path.parent if path.name == FILE_NAME else path for path in paths]
     saved = [folder / partitions.FILE_NAME for folder in folders if (folder / partitions.FILE_NAME).is_file()]
     chosen = splits if splits is not None else next(iter(saved), None)
     small = chosen is None and text_keys(users).nunique() < splitting.MIN_TEXTS
-    tests = users.soft[[]] if small else splitting.choose(corpus, chosen, seed=seed)
+    tests = users.soft[[]] if small else splitting.choose(users, chosen, seed=seed)
     padded = tests.reindex(columns=trained["split"].unique()[: partitions.MAX_PARTITIONS + 1], fill_value=False)
-    inside = padded.to_numpy(bool)[
-        padded.index.get_indexer(trained["item"]), padded.columns.get_indexer(trained["split"])
-    ]
+    rows = padded.index.get_indexer(trained["item"])
+    columns = padded.columns.get_indexer(trained["split"])
+    inside = padded.to_numpy(bool)[rows, columns]
     if inside.all():
         return tests
     stray = trained[~inside].iloc[0]
@@ -172,11 +125,13 @@ def partitions_for(
 
 def _scorable(part: pd.DataFrame, labels: pd.Series, tests: pd.DataFrame, name: str) -> pd.DataFrame:
     """The rows that can be scored, after naming the rest and what is missing."""
-    rounds, counts = part["repeat"].nunique(), part["item"].value_counts().reindex(labels.index, fill_value=0)
+    rounds = part["repeat"].nunique()
+    counts = part["item"].value_counts().reindex(labels.index, fill_value=0)
     expected = tests.loc[labels.index].sum(axis=1) if part["split"].any() else 1
     if (lacking := expected * rounds - counts).gt(0).any():
         warn(f"{name}: {lacking.sum():,} predictions are missing, for the ids {some(labels.index[lacking > 0])}.")
-    answered, labelled = part["status"].isin(REPLIED), part["item"].isin(labels.index)
+    answered = part["status"].isin(REPLIED)
+    labelled = part["item"].isin(labels.index)
     for rows, outcome in (
         (~labelled, "are for users with no label, and are left out"),
         (labelled & ~answered, f"are marked {some(part['status'][~answered].unique())}, and are left out"),

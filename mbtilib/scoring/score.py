@@ -1,25 +1,23 @@
 """Chin and Wright's report on a system: three views of standardised scores, and the paper's own metrics.
 
-Every metric is a ratio of two sums over entries. So a bootstrap resample is a vector of weights on the users, and
-the same resample serves every partition, round, trait and system.
+A bootstrap resample is a weight for each user, so the same resamples serve every partition, round, trait and system.
 """
 
-import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mbtilib.scoring.entries import HIGH, LOW, MEAN, MEDIUM, VIEWS, Judged, Scale, Target, judged
-from mbtilib.scoring.metrics import Bins
+from mbtilib import stats
+from mbtilib.metrics import Bins
+from mbtilib.scoring.entries import ALL, MEAN, Judged, judged
+from mbtilib.scoring.measure import Scale, measure
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.tables import Source
 from mbtilib.traits import DIMENSIONS
 
-ALL, RESAMPLES = "all", 1000
-_CLASSES = {"two_class": {"low": LOW, "high": HIGH}, "three_class": {"low": LOW, "medium": MEDIUM, "high": HIGH}}
-_ERRORS = {("regression", "z_"): "z_error", ("paper", "s_"): "bin_error", ("paper", ""): "unit_error"}
 COLUMNS = ["system", "trait", "split", "view", "metric", "value", "sd", "low", "high", "constant", "users", "trained"]
 
 
@@ -40,14 +38,24 @@ class Scores:
         return self.table[self.table["split"] == np.where(self.table["trained"], MEAN, ALL)].reset_index(drop=True)
 
     def leaderboard(self, metric: str = "s_rmse") -> pd.DataFrame:
-        """One error metric, averaged over the traits, best first. A system that lacks a trait has no average."""
+        """One metric, averaged over the traits, best first. A system that lacks a trait has no average."""
         rows = self.summary.query("metric == @metric")
         by_trait = rows.pivot_table("value", "system", "trait", sort=False).drop(columns=MEAN, errors="ignore")
         means = (rows[rows["trait"] == MEAN] if len(by_trait.columns) > 1 else rows).set_index("system")
         board = rows.groupby("system", sort=False).agg({"trained": "first", "users": "min"})
         board = board.join(means[["value", "sd", "low", "high", "constant"]])
         board = board.join(by_trait.rename(columns={name: f"trait {name}" for name in ["system", *board]}))
-        return board.sort_values("value", kind="stable").reset_index()
+        is_error = metric.endswith(("rmse", "mae"))
+        return board.sort_values("value", ascending=is_error, kind="stable").reset_index()
+
+
+class _Estimate(NamedTuple):
+    """Every metric of one system on one set of users, in the columns that `measure` gives."""
+
+    users: float
+    value: pd.DataFrame  # one row
+    constant: pd.DataFrame  # one row
+    draws: pd.DataFrame  # a row for each resample
 
 
 def score(
@@ -59,21 +67,34 @@ def score(
     scale: Scale = None,
     bins: Bins = "release",
 ) -> Scores:
-    """Score predictions files, run folders or tables, with 95% bootstrap intervals over users.
+    """Score predictions by the paper's six metrics and in three standardised views, with 95% intervals over users.
 
-    `constant` is the score on the same entries of the training part's mean, or its commonest class for accuracy.
-    `scale` gives the two ends of a scale that is not MBTI's. Rounds are scored apart and then averaged.
+    Args:
+        predictions: Files, run folders or tables of `item, trait, prediction`. Rounds are scored apart and averaged.
+        corpus: Whose labels to score against. The default is MbtiBench.
+        splits: Partitions, in place of the run folder's or the standard ones.
+        seed: Of the bootstrap, and of the partitions if they are made here.
+        scale: The two ends of a scale that is not MBTI's.
+        bins: `release`, `nine` or `ten`, for S-RMSE and S-MAE.
+
+    Returns: `.table`, `.summary`, `.entries` and `.leaderboard()`. The view `paper` has `s_rmse` and `s_mae` in bins,
+        and `rmse`, `mae`, `pole_accuracy` and `macro_f1` from 0 to 1. Beside each value, `constant` is the score on
+        the same entries of the training part's mean, or of its commonest class.
+    Source: Section 5.2 of the paper, and Section 3 of Chin and Wright.
+
+    >>> corpus = pd.DataFrame({"item": list("abcd"), "text": "x", "E/I": [0, 0.4, 0.6, 1]})
+    >>> guess = pd.DataFrame({"item": list("abcd"), "E/I": [0.1, 0.6, 0.6, 0.7]})
+    >>> mbtilib.score(guess, corpus).summary.query("view == 'paper'").set_index("metric")["value"].round(2).to_dict()
+    {'s_rmse': 1.8, 's_mae': 1.25, 'rmse': 0.19, 'mae': 0.15, 'pole_accuracy': 0.75, 'macro_f1': 0.73}
     """
-    found, tables = judged(predictions, corpus, splits, seed, scale, bins), []
-    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a class never predicted has no precision
-        for system, own in found.entries.groupby("system", sort=False):
-            traits = {trait: _by_split(part, found, bins, seed) for trait, part in own.groupby("trait", sort=False)}
-            if len(traits) == len(found.targets) > 1:
-                shared = [name for name in next(iter(traits.values())) if all(name in each for each in traits.values())]
-                traits[MEAN] = {name: np.nanmean([each[name] for each in traits.values()], axis=0) for name in shared}
-            names = pd.DataFrame(list(_terms(own.head(1))), columns=["view", "metric"])
-            for trait, by_split in traits.items():
-                tables.append(_rows(by_split, names).assign(system=system, trait=trait, trained=own["split"].any()))
+    found = judged(predictions, corpus, splits, seed, scale, bins)
+    tables = []
+    for system, own in found.entries.groupby("system", sort=False):
+        traits = {trait: _by_split(part, found, bins, seed) for trait, part in own.groupby("trait", sort=False)}
+        if len(traits) == len(found.targets) > 1:
+            traits[MEAN] = _over_traits(list(traits.values()))
+        for trait, by_split in traits.items():
+            tables.append(_rows(by_split).assign(system=system, trait=trait, trained=own["split"].any()))
     return Scores(pd.concat(tables, ignore_index=True)[COLUMNS], found.entries)
 
 
@@ -82,70 +103,70 @@ def main_metric(traits: Iterable[str]) -> str:
     return "s_rmse" if set(traits) <= {*DIMENSIONS, MEAN} else "z_rmse"
 
 
-def _terms(entries: pd.DataFrame) -> dict[tuple[str, str], tuple[np.ndarray, np.ndarray]]:
-    """Each entry's part in the numerator and the denominator of each metric."""
-    one, terms = np.ones(len(entries)), {}
-    for view, classes in _CLASSES.items():
-        true, said = entries[f"{view}_truth"].to_numpy(), entries[f"{view}_predicted"].to_numpy()
-        terms[view, "accuracy"] = true == said, one
-        for name, code in classes.items():
-            hit = (true == code) & (said == code)
-            terms |= {(view, f"precision_{name}"): (hit, said == code), (view, f"recall_{name}"): (hit, true == code)}
-    for (view, prefix), column in _ERRORS.items():
-        error = entries[column].to_numpy()
-        terms |= {(view, f"{prefix}rmse"): (error**2, one), (view, f"{prefix}mae"): (np.abs(error), one)}
-    return terms | {("paper", "pole_accuracy"): (entries["poles_correct"].to_numpy(), one)}
+def _by_split(entries: pd.DataFrame, found: Judged, bins: Bins, seed: int) -> dict[str, _Estimate]:
+    """One system on one trait: on all users if it has no partitions, on each test part, and on their mean."""
+    target = found.targets[entries["trait"].iloc[0]]
+    users = found.tests.index
+    trained = entries["split"].any()
+    entries = entries.assign(place=users.sort_values().get_indexer(entries["item"]))  # the file's order must not matter
+
+    parts = {} if trained else {ALL: (entries, users)}
+    for split, test in found.tests.items():
+        tested = entries[entries["split"] == split if trained else entries["item"].isin(users[test])]
+        if len(tested):
+            parts[str(split)] = tested, users[~test]
+    rounds = {name: [each for _, each in tested.groupby("repeat")] for name, (tested, _) in parts.items()}
+
+    def on_resamples(weights: np.ndarray) -> pd.DataFrame:
+        means = {name: _mean([measure(cell, weights[:, cell["place"]]) for cell in rounds[name]]) for name in parts}
+        return pd.concat(means, axis=1)
+
+    draws = stats.resampled(on_resamples, len(users), seed=seed)
+    estimates = {}
+    for name, (tested, training) in parts.items():
+        value = _mean([measure(cell) for cell in rounds[name]])
+        constant = _mean([measure(target.judge_constant(cell["item"], training, bins)) for cell in rounds[name]])
+        estimates[name] = _Estimate(tested["item"].nunique(), value, constant, draws[name])
+    if numbered := [name for name in parts if name != ALL]:
+        everyone = set().union(*(parts[name][0]["item"] for name in numbered))
+        estimates[MEAN] = _average([estimates[name] for name in numbered])._replace(users=len(everyone))
+    return estimates
 
 
-def _metrics(entries: pd.DataFrame, weights: np.ndarray) -> np.ndarray:
-    """Weightings by metrics."""
-    terms = _terms(entries)
-    above, below = (weights @ np.array(side, dtype=float).T for side in zip(*terms.values(), strict=True))
-    return (above / below) ** [0.5 if metric.endswith("rmse") else 1 for _, metric in terms]
+def _over_traits(traits: Sequence[Mapping[str, _Estimate]]) -> dict[str, _Estimate]:
+    shared = [name for name in traits[0] if all(name in each for each in traits)]
+    return {name: _average([each[name] for each in traits]) for name in shared}
 
 
-def _by_split(entries: pd.DataFrame, found: Judged, bins: Bins, seed: int) -> dict[str, np.ndarray]:
-    """For one system and trait, each split's metrics in rows: the users, the constant, the system, the resamples."""
-    trait, tests = entries["trait"].iloc[0], found.tests
-    labels, place = found.corpus.soft[trait], tests.index.get_indexer(entries["item"])
-    entries, trained = entries.assign(place=place), entries["split"].any()
-    parts = {} if trained else {ALL: (entries, labels)}
-    for split, test in tests.items():
-        parts[str(split)] = entries[entries["split"] == split if trained else test.to_numpy()[place]], labels[~test]
-    rounds = {name: [each for _, each in part.groupby("repeat")] for name, (part, _) in parts.items() if len(part)}
-    rows: dict[str, list[np.ndarray]] = {}
-    for name, cells in rounds.items():
-        constant = [_constant(cell, parts[name][1].dropna().to_numpy(), found.targets[trait], bins) for cell in cells]
-        own = [_metrics(cell, np.ones((1, len(cell)))) for cell in cells]
-        users = np.full_like(own[0], parts[name][0]["item"].nunique())
-        rows[name] = [users, np.nanmean(constant, axis=0), np.nanmean(own, axis=0)]
-    rng, n, order = np.random.default_rng(seed), len(tests), tests.index.argsort().argsort()
-    for block in np.array_split(np.arange(RESAMPLES), min(-(-RESAMPLES * n // 10_000_000), RESAMPLES)):
-        weights = np.array([np.bincount(rng.integers(n, size=n), minlength=n) for _ in block], dtype=float)
-        for name, cells in rounds.items():
-            rows[name].append(np.nanmean([_metrics(cell, weights[:, order[cell["place"]]]) for cell in cells], axis=0))
-    by_split = {name: np.vstack(blocks) for name, blocks in rows.items()}
-    if numbered := [values for name, values in by_split.items() if name != ALL]:
-        by_split[MEAN] = np.nanmean(numbered, axis=0)
-        by_split[MEAN][0] = len(set().union(*(part["item"] for name, (part, _) in parts.items() if name != ALL)))
-    return by_split
+def _average(estimates: Sequence[_Estimate]) -> _Estimate:
+    return _Estimate(
+        users=float(np.mean([each.users for each in estimates])),
+        value=_mean([each.value for each in estimates]),
+        constant=_mean([each.constant for each in estimates]),
+        draws=_mean([each.draws for each in estimates]),
+    )
 
 
-def _constant(cell: pd.DataFrame, training: np.ndarray, target: Target, bins: Bins) -> np.ndarray:
-    truth = cell["truth"].to_numpy()
-    guess = target.judge(truth, np.full(len(truth), training.mean()), bins)
-    for view in VIEWS:
-        guess[f"{view}_predicted"] = np.bincount(target.classes(training, view) - LOW, minlength=3).argmax() + LOW
-    guess["poles_correct"] = guess["poles_predicted"] == guess["poles_truth"]
-    return _metrics(guess, np.ones((1, len(guess))))
+def _mean(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Cell by cell. An undefined value, such as the precision of a class that was never predicted, is left out."""
+    if len(tables) == 1:
+        return tables[0]
+    means = np.ma.masked_invalid([table.to_numpy() for table in tables]).mean(axis=0)
+    return pd.DataFrame(means.filled(np.nan), columns=tables[0].columns)
 
 
-def _rows(by_split: dict[str, np.ndarray], names: pd.DataFrame) -> pd.DataFrame:
-    numbered = [values[2] for name, values in by_split.items() if name.isdigit()]
-    spread, tables = np.nanstd(numbered, axis=0, ddof=1) if numbered else np.nan, []
+def _rows(by_split: Mapping[str, _Estimate]) -> pd.DataFrame:
+    tables = []
     for name in sorted(by_split, key=str.isdigit):
-        users, constant, value, resamples = *by_split[name][:3], by_split[name][3:]
-        low, high = np.nanquantile(resamples, [0.025, 0.975], axis=0)
-        columns = {"split": name, "value": value, "sd": spread if name == MEAN else np.nan, "low": low, "high": high}
-        tables.append(names.assign(**columns, constant=constant, users=users.round().astype(int)))
-    return pd.concat(tables)
+        estimate = by_split[name]
+        table = stats.interval(estimate.draws).assign(
+            split=name,
+            value=estimate.value.to_numpy()[0],
+            sd=np.nan,
+            constant=estimate.constant.to_numpy()[0],
+            users=round(estimate.users),
+        )
+        if name == MEAN:
+            table["sd"] = pd.concat(each.value for split, each in by_split.items() if split.isdigit()).std()
+        tables.append(table)
+    return pd.concat(tables).rename_axis(["view", "metric"]).reset_index()

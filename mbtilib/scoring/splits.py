@@ -14,22 +14,52 @@ from mbtilib.errors import InputError, some, warn
 from mbtilib.sources import partitions
 from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.tables import Source, as_number, as_text
-from mbtilib.text import features
+from mbtilib.text import counting
 
-PARTITIONS, QUARTERS, MIN_TEXTS = 10, 4, 8
-CANDIDATES, MOST_CATEGORIES = 64, 30
+PARTITIONS = 10
+QUARTERS = 4
+MIN_TEXTS = 8
+CANDIDATES = 64
+MOST_CATEGORIES = 30
 WEIGHTS = {"trait": 4.0, "source": 4.0, "demographic": 2.0, "text": 1.0}
 
 
 def split(corpus: Source | Corpus | None = None, *, seed: int = 0) -> pd.DataFrame:
-    """Ten partitions as `split, item, part`. With the defaults, these are MbtiBench's standard ones."""
+    """Make ten ordered 75/25 partitions whose test parts resemble the whole corpus.
+
+    Args:
+        corpus: A file or table of users. The default is MbtiBench.
+        seed: Of the deal. For MbtiBench, 0 gives the standard partitions.
+
+    Returns: `split` from 1 to 10, `item`, and `part`: train or test.
+    Source: Section 2.2 of Chin and Wright.
+
+    >>> corpus = mbtilib.datasets.users(simulated=True)
+    >>> mbtilib.split(corpus).query("split == 1")["part"].value_counts().to_dict()
+    {'train': 90, 'test': 30}
+    """
     return partitions.to_table(choose(corpus, seed=seed))
 
 
 def balance(splits: Source, corpus: Source | Corpus | None = None, *, seed: int = 0) -> pd.DataFrame:
-    """How far each variable's test mean lies from its training mean, in SDs, beside as many plain random splits."""
+    """How far each variable's test mean lies from its training mean, beside as many plain random splits.
+
+    Args:
+        splits: Partitions, as from `split`.
+        corpus: Their corpus. The default is MbtiBench.
+        seed: Of the random splits.
+
+    Returns: Each variable's mean and worst gap in SDs, for the `given` splits and the `random` ones.
+    Source: Section 2.2 of Chin and Wright.
+
+    >>> corpus = mbtilib.datasets.users(simulated=True)
+    >>> gaps = mbtilib.balance(mbtilib.split(corpus), corpus)
+    >>> bool(gaps["given_mean"].mean() < gaps["random_mean"].mean())
+    True
+    """
     corpus = read_corpus(corpus)
-    tests, values = partitions.read_partitions(splits, corpus).to_numpy(), _variables(corpus)
+    tests = partitions.read_partitions(splits, corpus).to_numpy()
+    values = _variables(corpus)
     tables = []
     for name, chosen in ("given", tests), ("random", np.random.default_rng(seed).permuted(tests, axis=0)):
         gaps = np.abs(values.T @ (chosen / chosen.sum(axis=0) - ~chosen / (~chosen).sum(axis=0)))
@@ -48,14 +78,15 @@ def balance_by_kind(report: pd.DataFrame) -> pd.DataFrame:
 
 
 def choose(corpus: Source | Corpus | None, splits: Source | None = None, *, seed: int = 0) -> pd.DataFrame:
-    """The partitions to use, as users by splits: a file's, the standard ones, or new ones."""
+    """The partitions to use, as users by splits: a file's, the corpus's standard ones, or new ones."""
     check_seed(seed)
     users = read_corpus(corpus)
+    if splits is None and seed == 0 and users.standard_splits:
+        return partitions.read_partitions(users.standard_splits, users)
     if splits is None:
-        standard = corpus is None and seed == 0
-        return partitions.read_partitions(partitions.STANDARD, users) if standard else _balanced(users, seed)
+        return _balanced(users, seed)
     tests = partitions.read_partitions(splits, users)
-    straddling = (tests.groupby(features.text_keys(users)).transform("nunique") > 1).any(axis=1)
+    straddling = (tests.groupby(counting.text_keys(users)).transform("nunique") > 1).any(axis=1)
     if straddling.any():
         warn(f"Duplicate texts straddle a split, which flatters trained systems: {some(tests.index[straddling])}.")
     return tests
@@ -67,9 +98,9 @@ def check_seed(seed: int) -> None:
 
 
 def _balanced(corpus: Corpus, seed: int) -> pd.DataFrame:
-    features.check_size(corpus)
+    counting.check_size(corpus)
     ordered = corpus.subset(corpus.users.index.sort_values())  # the file's order must not matter
-    group, _ = pd.factorize(features.text_keys(ordered))
+    group, _ = pd.factorize(counting.text_keys(ordered))
     sizes = np.bincount(group)
     if len(sizes) < MIN_TEXTS:
         raise InputError(f"Splitting needs {MIN_TEXTS} users with different texts; {corpus.name} has {len(sizes)}.")
@@ -85,7 +116,8 @@ def _balanced(corpus: Corpus, seed: int) -> pd.DataFrame:
 
 def _deal(sums: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The quarter of each group of duplicates. Variables are centred, so a balanced quarter sums to zero."""
-    quarter, filled = np.empty(len(sizes), dtype=int), [0] * QUARTERS
+    quarter = np.empty(len(sizes), dtype=int)
+    filled = [0] * QUARTERS
     for at in np.lexsort([rng.random(len(sizes)), -sizes]):
         quarter[at] = filled.index(min(filled))
         filled[quarter[at]] += sizes[at]
@@ -99,7 +131,8 @@ def _deal(sums: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> np.n
         change[sizes[out][:, None] != sizes[into]] = 0
         i, j = np.unravel_index(change.argmin(), change.shape)
         if change[i, j] < 0:
-            members[a][from_a[i]], members[b][from_b[j]] = into[j], out[i]
+            members[a][from_a[i]] = into[j]
+            members[b][from_b[j]] = out[i]
             quarter[[into[j], out[i]]] = a, b
             totals[[a, b]] += [moves[i, j], -moves[i, j]]
     return quarter
@@ -111,8 +144,8 @@ def _variables(corpus: Corpus) -> pd.DataFrame:
     traits = [z, (z**2).add_suffix(" spread"), corpus.soft.notna().add_suffix(" labelled")]
     others = corpus.users.drop(columns=["posts", "source", *corpus.label_columns], errors="ignore")
     described = [_described(others[column]) for column in others]
-    counts = {"words": features.lengths(corpus), "posts": corpus.users["posts"].map(len)}
-    text = features.style(corpus).assign(**counts).rank()  # ranks, so that one outlier does not steer the swaps
+    counts = {"words": counting.lengths(corpus), "posts": corpus.users["posts"].map(len)}
+    text = counting.style(corpus).assign(**counts).rank()  # ranks, so that one outlier does not steer the swaps
     kinds = {"trait": traits, "source": [_described(corpus.sources.rename("source"), numbers=False)]}
     kinds |= {"demographic": described, "text": [text]}
     tables = {kind: pd.concat(parts, axis=1).astype(float) for kind, parts in kinds.items() if parts}

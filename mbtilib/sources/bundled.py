@@ -8,6 +8,8 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.parent  # a wheel, or a checkout
 DATA = ROOT / "data"
 NOTEBOOKS = ROOT / "notebooks"
+EXAMPLE = DATA / "example" / "simulated-corpus.jsonl"
+STANDARD_SPLITS = DATA / "splits" / "mbtibench.csv"
 
 
 def reported(name: str, *, as_printed: bool = False) -> pd.DataFrame:

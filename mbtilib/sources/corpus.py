@@ -2,14 +2,16 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mbtilib.errors import InputError, some
-from mbtilib.sources import release
+from mbtilib.sources import bundled, release
 from mbtilib.sources.tables import (
     MISSING,
     Source,
@@ -47,6 +49,7 @@ class Corpus:
     name: str
     users: pd.DataFrame
     soft: pd.DataFrame
+    standard_splits: Path | None = None  # the published partitions of just these users, if there are any
 
     @property
     def texts(self) -> pd.Series:
@@ -56,7 +59,7 @@ class Corpus:
     def sources(self) -> pd.Series:
         return self.users["source"].map(as_text) if "source" in self.users else pd.Series("all", self.users.index)
 
-    @property
+    @cached_property
     def hard(self) -> pd.DataFrame:
         """1 for the second pole and 0 for the first: the file's hard labels, or else the soft label's side."""
         sides = (self.soft > MIDPOINT).astype(float).where(self.soft.notna())
@@ -98,8 +101,9 @@ def read_corpus(source: Source | Corpus | None = None) -> Corpus:
     if isinstance(source, Corpus):
         return source
     if source is None:
-        source = release.fetch() / release.DATASET
-    name, table = name_of(source), read_table(source, COLUMNS)
+        return read_mbtibench(release.fetch())
+    name = name_of(source)
+    table = read_table(source, COLUMNS)
     require(table, source, "posts")
     if len(table) > MAX_USERS:
         raise InputError(f"{name} has more than the limit of {MAX_USERS:,} users. Split it.")
@@ -113,6 +117,10 @@ def read_corpus(source: Source | Corpus | None = None) -> Corpus:
     users["posts"] = [_posts(cell, f"{name}, row {row}") for row, cell in users["posts"].items()]
     index = pd.Index(ids, name="id", dtype=str)
     return Corpus(name, users.set_axis(index), _labels(users, name).set_axis(index))
+
+
+def read_mbtibench(folder: Path) -> Corpus:
+    return replace(read_corpus(folder / release.DATASET), standard_splits=bundled.STANDARD_SPLITS)
 
 
 def _posts(cell: Any, where: str) -> list[str]:

@@ -21,10 +21,8 @@ def read_posts(source: Source | None = None) -> pd.DataFrame:
     table = read_table(source, {"id": ("item",), "text": ("posts", "post"), "label": ("stress", "truth")})
     require(table, source, "text", "label")
     ids = row_ids(table)
-    text, truth = (
-        table["text"].map(as_text).str.removeprefix("Post: "),
-        table["label"].map(level_key).map(_TRUTHS),
-    )
+    text = table["text"].map(as_text).str.removeprefix("Post: ")
+    truth = table["label"].map(level_key).map(_TRUTHS)
     problems = {
         "the label must be yes, no, 1 or 0": truth.isna(),
         "the text is blank": text == "",

@@ -77,11 +77,12 @@ def rounded(table: pd.DataFrame, digits: int = 3, blank: str = "") -> pd.DataFra
     """The table with its decimals as text, for reading. A p-value is never rounded to 0."""
 
     def text(column: pd.Series) -> pd.Series:
-        shown, least = column.map(f"{{:.{digits}f}}".format).astype(object), 10**-digits
+        shown = column.map(f"{{:.{digits}f}}".format).astype(object)
+        least = 10**-digits
         tiny = (column < least) & str(column.name).startswith("p_")
         return shown.mask(tiny, f"<{least:.{digits}f}").mask(column.isna(), blank)
 
-    shown = table.astype(object).mask(table.isna(), blank)
+    shown = table.astype(object).mask(table.isna(), blank).rename_axis(columns=None)
     for at in (at for at, kind in enumerate(table.dtypes) if pd.api.types.is_float_dtype(kind)):
         shown.isetitem(at, text(table.iloc[:, at]).to_numpy())
     return shown

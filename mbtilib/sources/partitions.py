@@ -3,21 +3,21 @@
 import pandas as pd
 
 from mbtilib.errors import InputError, some
-from mbtilib.sources import bundled
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.tables import Source, as_text, as_whole, fold, name_of, read_table, require
 
 FILE_NAME = "splits.csv"
-STANDARD = bundled.DATA / "splits" / "mbtibench.csv"
 MAX_PARTITIONS = 100
 COLUMNS = {"split": ("partition", "fold"), "item": ("id", "item id", "user", "user id"), "part": ("set",)}
 
 
 def read_partitions(source: Source, corpus: Corpus) -> pd.DataFrame:
     """With no `part` column, the rows are the test parts. Splits that count from 0 are renumbered from 1."""
-    name, table = name_of(source), read_table(source, COLUMNS)
+    name = name_of(source)
+    table = read_table(source, COLUMNS)
     require(table, source, "split", "item")
-    items, numbers = table["item"].map(as_text), as_whole(table["split"].map(as_text))
+    items = table["item"].map(as_text)
+    numbers = as_whole(table["split"].map(as_text))
     parts = table["part"].map(fold).replace("training", "train") if "part" in table else pd.Series("test", table.index)
     for bad, problem in (
         (numbers.isna(), "the split must be a whole number."),

@@ -34,7 +34,8 @@ COLUMNS = {
     "labels": (),
 }
 FILE_NAME = "predictions.csv"
-OK, UNREADABLE = "ok", "unreadable"
+OK = "ok"
+UNREADABLE = "unreadable"
 # The model replied, but with no answer. Any other status is a failure of the request, and is never scored.
 NO_ANSWER = (UNREADABLE, "empty", "truncated")
 REPLIED = (OK, *NO_ANSWER)
@@ -51,7 +52,8 @@ def read_predictions(source: Source, *, raw: bool = False) -> pd.DataFrame:
     if not isinstance(source, pd.DataFrame):
         source = Path(source) / FILE_NAME if Path(source).is_dir() else Path(source)
         system = source.resolve().parent.name if source.name == FILE_NAME else source.stem
-    name, table = name_of(source), read_table(source, COLUMNS)
+    name = name_of(source)
+    table = read_table(source, COLUMNS)
     wide = [column for column in table if trait_name(str(column)) in DIMENSIONS]
     others = [column for column in table if column not in COLUMNS and column_key(column) not in DESCRIPTIVE]
     if not wide and "prediction" not in table:  # other traits are known by holding numbers
@@ -59,7 +61,8 @@ def read_predictions(source: Source, *, raw: bool = False) -> pd.DataFrame:
     if wide and "item" in table and "trait" not in table and "prediction" not in table:
         table = table.melt(table.columns.drop(wide), wide, "trait", "prediction", ignore_index=False)
     require(table, source, "item", "trait", "prediction")
-    rows, table = table.index, table.reset_index(drop=True)
+    rows = table.index
+    table = table.reset_index(drop=True)
 
     def refuse(bad: pd.Series, problem: str) -> None:
         if bad.any():

@@ -63,9 +63,17 @@ def cached(part: str = "release") -> Path | None:
 
 
 def fetch(source: str | Path | None = None, *, logs: bool = False) -> Path:
-    """Put the release into the cache, from upstream or from the local copy `source`, and return the folder.
+    """Put the release into the cache. A file is checked before it gets its name there.
 
-    `logs` adds the 112 logs behind Tables 5, 9 and 10. A file is checked before it gets its name in the cache.
+    Args:
+        source: A local copy of the authors' repository. The default is to download it.
+        logs: Also get the 112 logs behind Tables 5, 9 and 10.
+
+    Returns: The folder in the cache.
+    Source: `Personality-NLP/MbtiBench` on GitHub, at a pinned commit.
+
+    >>> (mbtilib.fetch() / "dataset" / "mbtibench.jsonl").is_file()
+    True
     """
     if source is not None and not Path(source).is_dir():
         raise InputError(f"There is no folder {source}. Give the top folder of a copy of the MbtiBench repository.")

@@ -1,1 +1,15 @@
-"""The study: its inputs, the claims ledger, the execution of notebooks and the report."""
+"""What the notebooks stand on: a module for each, their inputs, their explorers and the claims ledger.
+
+Examples in these modules take `Inputs` as imported from `mbtilib.study.inputs`.
+"""
+
+from importlib import import_module
+from types import ModuleType
+
+__all__ = ["dreaddit", "exercises", "explore", "inputs", "models", "protocol", "quality", "section", "soft_labels"]
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name not in __all__:
+        raise AttributeError(f"module 'mbtilib.study' has no attribute {name!r}")
+    return import_module(f"mbtilib.study.{name}")

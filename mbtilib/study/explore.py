@@ -1,58 +1,105 @@
-"""The study's five explorers. Each fits what it needs beforehand, so that a change of a control only redraws."""
+"""The study's explorers. Each fits what it needs beforehand, so that a change of a control only redraws."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from ipywidgets import BoundedIntText, Dropdown, FloatRangeSlider, IntSlider
+from ipywidgets import BoundedIntText, Dropdown, FloatRangeSlider, FloatSlider, IntSlider
 from matplotlib.axes import Axes
 
-from mbtilib.labels.methods import METHODS
-from mbtilib.labels.paper import paper_em
-from mbtilib.plots.base import COLOURS, GUIDE, dots, heatmap
-from mbtilib.plots.labels import soft_axis
-from mbtilib.scoring import stress
-from mbtilib.scoring.metrics import BINNINGS
-from mbtilib.scoring.significance import p_text
+from mbtilib import metrics
+from mbtilib.labels.fit import CONVERGED_TOLERANCE
+from mbtilib.labels.paper import RELEASE_TOLERANCE, paper_em
+from mbtilib.metrics import BINNINGS, Bins
+from mbtilib.plots.marks import COLOURS, GUIDE, dots, heatmap, soft_axis
+from mbtilib.scoring import conditions
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.ratings import Panel
+from mbtilib.stats import LEVEL, p_text
+from mbtilib.study import dreaddit, soft_labels
 from mbtilib.study.section import SIMULATED
 from mbtilib.study.widgets import Explorer, Scene
 
-RATERS, PAGE = 3, 6  # shown at once
+__all__ = ["answer_rule", "binnings", "em_steps", "one_guess", "three_ratings", "users"]
+
+RATERS = 8  # shown at once
+PAGE = 6  # users that are listed at once
 _NARROW = {"layout": {"width": "10.5rem"}, "style": {"description_width": "3.5rem"}}
 
 
-def em_steps(panels: Mapping[str, Panel]) -> Explorer:
-    """The raters' confusion matrices after each update of the paper's EM."""
+def em_steps(panels: Mapping[str, Panel], *, tolerance: float = RELEASE_TOLERANCE) -> Explorer:
+    """Step through the paper's EM, and watch the raters' confusion matrices.
 
-    def view(ax: Axes, trait: str, updates: int) -> Scene:
-        fit = paper_em(panels[trait], max_iter=updates + 1, tol=0)
+    Args:
+        panels: Ratings by trait, as from `Inputs.choose_panels`.
+        tolerance: The stop to start at. The release's stop and convergence are marked too.
+
+    Returns: An explorer, which shows itself as a cell's last line. Its cells are probabilities.
+    Source: Algorithm 1.
+
+    >>> mbtilib.study.explore.em_steps(Inputs().panels).controls["iteration"].value
+    4
+    """
+    stops = {"the release's rule stops": RELEASE_TOLERANCE, "EM has converged": CONVERGED_TOLERANCE}
+    if tolerance not in stops.values():
+        stops[f"a tolerance of {tolerance:g} stops"] = tolerance
+    reached = {trait: {tol: paper_em(panel, tol=tol) for tol in stops.values()} for trait, panel in panels.items()}
+    chosen = _menu(panels)
+    slider = IntSlider(1, 1, 1, continuous_update=False)
+
+    def go_to_the_stop(_: object = None) -> None:
+        slider.max = max(len(fit.history) for fit in reached[chosen.value].values())
+        slider.value = len(reached[chosen.value][tolerance].history)
+
+    def view(ax: Axes, trait: str, iteration: int) -> Scene:
+        fit = paper_em(panels[trait], max_iter=iteration, tol=0)
+        ends = {name: len(reached[trait][tol].history) for name, tol in stops.items() if reached[trait][tol].converged}
+        here = "".join(f": {name}" for name, end in ends.items() if end == iteration)
         matrix = fit.confusion.head(2 * RATERS)
         heatmap(matrix.set_axis([f"{rater}, if {pole}" for rater, pole in matrix.index]), ax)
-        ax.set_xlabel(f"Level given, at update {updates}")
+        ax.set_xlabel(f"Level given, at iteration {iteration}{here}")
         last = fit.history.iloc[-1]
+        marks = "; ".join(f"{name} at {end}" for name, end in sorted(ends.items(), key=lambda each: each[1]))
         return Scene(
-            f"At update {updates} on {trait}, posteriors last moved by up to {last['change']:.4f}, and "
-            f"{last['prior']:.1%} of items lean {fit.priors.index[0]}."
+            f"At iteration {iteration} on {trait}{here.replace(':', ', where', 1)}, posteriors moved by up to "
+            f"{last['change']:.2g}, and {last['prior']:.1%} of items lean {fit.priors.index[0]}. "
+            f"Marks: {marks or 'EM does not settle'}.{_hidden_raters(panels[trait])}"
         )
 
-    controls = {"trait": _menu(panels), "updates": IntSlider(0, 0, 30, continuous_update=False)}
-    return Explorer(view, controls, left=0.14)
+    go_to_the_stop()
+    chosen.observe(go_to_the_stop, "value")
+    height = 1 + 0.55 * min(max(len(panel.raters) for panel in panels.values()), RATERS)
+    return Explorer(view, {"trait": chosen, "iteration": slider}, height=height, left=0.14)
 
 
-def three_ratings(panels: Mapping[str, Panel]) -> Explorer:
-    """The label that each method gives to ratings of the reader's choice."""
-    fits = {trait: {name: method(panel) for name, method in METHODS.items()} for trait, panel in panels.items()}
-    shown = min(RATERS, *(len(panel.raters) for panel in panels.values()))
+def three_ratings(panels: Mapping[str, Panel], *, tolerance: float = RELEASE_TOLERANCE) -> Explorer:
+    """Choose each rater's rating, and see the label that each method gives.
+
+    Args:
+        panels: Ratings by trait, as from `Inputs.choose_panels`. Up to eight raters get a control.
+        tolerance: Of the paper's method.
+
+    Returns: An explorer, which shows itself as a cell's last line. Labels run from 0 to 1.
+    Source: Algorithm 1, Dawid and Skene (1979), and Samejima (1969).
+
+    >>> list(mbtilib.study.explore.three_ratings(Inputs().panels).controls)
+    ['trait', 'rater_1', 'rater_2', 'rater_3']
+    """
+    fits = {trait: soft_labels.every_method(panel, tolerance) for trait, panel in panels.items()}
+    shown = min(RATERS, max(len(panel.raters) for panel in panels.values()))
     raters = {f"rater_{at + 1}": _menu([]) for at in range(shown)}
+    chosen = _menu(panels)
 
-    def relabel(trait: str) -> None:
-        levels = [(str(level), place) for place, level in enumerate(panels[trait].levels)]
+    def relabel() -> None:
+        panel = panels[chosen.value]
+        levels = [(str(level), place) for place, level in enumerate(panel.levels)]
         for at, control in enumerate(raters.values()):
             place = min(at if control.value is None else control.value, len(levels) - 1)
-            control.options, control.description = levels, str(panels[trait].raters[at])
+            control.options = levels
             control.value = place
+            control.layout.display = None if at < len(panel.raters) else "none"
+            if at < len(panel.raters):
+                control.description = str(panel.raters[at])
 
     def view(ax: Axes, trait: str, **places: int) -> Scene:
         panel = panels[trait]
@@ -63,15 +110,71 @@ def three_ratings(panels: Mapping[str, Panel]) -> Explorer:
         dots(table, "method", "soft_label", None, ax)
         ax.set(xlim=(-0.02, 1.02), xlabel=f"{soft_axis(trait)} of {pattern}, with 95% interval")
         labels = ", ".join(f"{row.method} {row.soft_label:.2f}" for row in table.itertuples())
-        return Scene(f"Items rated {pattern}: {table['items'].max():.0f}. Soft labels: {labels}.")
+        items = table["items"].max()
+        return Scene(f"Items rated {pattern}: {items:.0f}. Soft labels: {labels}.{_hidden_raters(panel)}")
 
-    chosen = _menu(panels)
-    return Explorer(view, {"trait": chosen, **raters}, height=1.8, left=0.14, prepare=lambda: relabel(chosen.value))
+    return Explorer(view, {"trait": chosen, **raters}, height=1.8, left=0.14, prepare=relabel)
 
 
-def users(corpus: Corpus, *, show_text: bool, simulated: bool) -> Explorer:
-    """Users by source and label. The picture has counts alone; the list of users is live only."""
-    sources, edges, texts = corpus.sources, np.linspace(0, 1, 21), corpus.texts
+def one_guess(labels: pd.DataFrame, *, bins: Bins = "release") -> Explorer:
+    """Choose one prediction for everyone, and see what it scores.
+
+    Args:
+        labels: `trait` and `soft_label`, as in `Inputs.labels`.
+        bins: The binning to start with.
+
+    Returns: An explorer, which shows itself as a cell's last line. Errors are in bins.
+    Source: The baseline of Table 5.
+
+    >>> mbtilib.study.explore.one_guess(Inputs().labels).scene.caption.partition(". ")[0]
+    'Guessing 0.50 on E/I, in release bins, has S-RMSE 2.663 and S-MAE 2.287'
+    """
+    soft = dict(list(labels.groupby("trait", sort=False)["soft_label"]))
+    guesses = np.linspace(0, 1, 101)
+
+    def view(ax: Axes, trait: str, bins: Bins, guess: float) -> Scene:
+        truth = soft[trait].to_numpy()
+        mean = metrics.constant(truth)
+        ax.axvline(mean, label="the mean label", **GUIDE)
+        found = {}
+        for name, metric, colour, line in [
+            ("S-RMSE", metrics.s_rmse, COLOURS[0], "-"),
+            ("S-MAE", metrics.s_mae, COLOURS[1], "-."),
+        ]:
+            found[name] = {at: metric(truth, at, bins=bins) for at in [*guesses, guess, mean]}
+            ax.step(guesses, [found[name][at] for at in guesses], line, where="mid", color=colour, label=name)
+            ax.plot(guess, found[name][guess], "o", color=colour)
+        ax.set(xlabel=f"{soft_axis(trait)} that is guessed for everyone", ylabel="Error in bins")
+        ax.legend(loc="upper center", ncols=3, frameon=True)
+        return Scene(
+            f"Guessing {guess:.2f} on {trait}, in {bins} bins, has S-RMSE {found['S-RMSE'][guess]:.3f} and S-MAE "
+            f"{found['S-MAE'][guess]:.3f}. The mean label, {mean:.2f}, has {found['S-RMSE'][mean]:.3f} and "
+            f"{found['S-MAE'][mean]:.3f}."
+        )
+
+    slider = FloatSlider(0.5, min=0, max=1, step=0.01, continuous_update=False)
+    return Explorer(view, {"trait": _menu(soft), "bins": _menu(BINNINGS, bins), "guess": slider}, left=0.08)
+
+
+def users(corpus: Corpus, *, show_text: bool, simulated: bool, dimensions: Sequence[str] = ()) -> Explorer:
+    """Browse users by source and soft label. The picture has counts alone; the list of users is never saved.
+
+    Args:
+        corpus: In the release's shape, as in `Inputs.corpus`.
+        show_text: List the start of each user's posts.
+        simulated: Mark the users as simulated.
+        dimensions: The traits to offer. The default is all.
+
+    Returns: An explorer, which shows itself as a cell's last line. Labels run from 0 to 1.
+    Source: The release.
+
+    >>> explorer = mbtilib.study.explore.users(Inputs().corpus, show_text=False, simulated=True, dimensions=["T/F"])
+    >>> explorer.controls["trait"].options
+    ('T/F',)
+    """
+    sources = corpus.sources
+    edges = np.linspace(0, 1, 21)
+    texts = corpus.texts
 
     def view(ax: Axes, trait: str, source: str, labels: tuple[float, float], page: int) -> Scene:
         soft = corpus.soft[trait][(sources == source) | (source == "all")].sort_values(kind="stable")
@@ -90,39 +193,66 @@ def users(corpus: Corpus, *, show_text: bool, simulated: bool) -> Explorer:
         )
         return Scene(f"{SIMULATED}. " * simulated + caption, rows.reset_index())
 
-    controls = {"trait": _menu(corpus.soft), "source": _menu(["all", *sources.unique()])}
+    controls = {"trait": _menu(dimensions or corpus.soft), "source": _menu(["all", *sources.unique()])}
     controls["labels"] = FloatRangeSlider(value=(0.4, 0.6), min=0, max=1, step=0.05, continuous_update=False)
     controls["page"] = BoundedIntText(1, min=1, max=len(sources), **_NARROW)
     return Explorer(view, controls, height=2.2, left=0.08)
 
 
-def answer_rule(counts: stress.StressCounts) -> Explorer:
-    """The Dreaddit scores and p-values under each reading of the replies and each test."""
-    tests = {reading: stress.compare(counts, reading) for reading in stress.READINGS}
-    means = {reading: stress.summary(counts, reading).query("metric == 'accuracy'") for reading in stress.READINGS}
+def answer_rule(counts: conditions.StressCounts, *, reading: str = "first") -> Explorer:
+    """Change the reading of the stress replies and the test, and watch the scores and p-values.
+
+    Args:
+        counts: From `Inputs.choose_stress`.
+        reading: The one to start with: `first` or `final`.
+
+    Returns: An explorer, which shows itself as a cell's last line. Gaps are in accuracy points.
+    Source: Figure 9.
+
+    >>> mbtilib.study.explore.answer_rule(Inputs().stress, reading="final").scene.caption.partition(". ")[0]
+    'Accuracy by the final answer: none 73.73, hard 74.37, soft 74.73'
+    """
+    tests = {each: dreaddit.gaps(counts, each) for each in conditions.READINGS}
+    means = {each: conditions.summary(counts, each).query("metric == 'accuracy'") for each in conditions.READINGS}
     reach = 1.05 * pd.concat(tests)[["estimate", "low", "high"]].abs().max(axis=None) + 0.1
 
-    def view(ax: Axes, reading: str, test: str) -> Scene:
+    def view(ax: Axes, reading: conditions.Reading, test: str) -> Scene:
         rows = tests[reading][tests[reading]["test"] == test]
         ax.axvline(0, **GUIDE)
         dots(_with_p(rows, "comparison"), "comparison", "estimate", None, ax)
         ax.set(xlim=(-reach, reach), xlabel=f"Accuracy points, with 95% interval ({reading}, {test})")
         scores = ", ".join(f"{row.condition} {row.value:.2f}" for row in means[reading].itertuples())
-        found = f"{(rows['p_value'] < 0.05).sum()} of {len(rows)} gaps have p < 0.05 ({test})"
+        found = f"{(rows['p_value'] < LEVEL).sum()} of {len(rows)} gaps have p < 0.05 ({test})"
         return Scene(f"Accuracy by the {reading} answer: {scores}. {found}.")
 
-    controls = {"reading": _menu(stress.READINGS), "test": Dropdown(options=list(tests["first"]["test"].unique()))}
+    controls = {
+        "reading": _menu(conditions.READINGS, reading),
+        "test": Dropdown(options=list(tests["first"]["test"].unique())),
+    }
     return Explorer(view, controls, height=1.1 + 0.12 * len(tests["first"]), left=0.3)
 
 
 def binnings(table: pd.DataFrame, *, simulated: bool) -> Explorer:
-    """S-RMSE and its p-value against the constant, from `leaderboard.by_binning`."""
+    """Change the bins, and watch each system's S-RMSE and its p-value against the constant.
+
+    Args:
+        table: From `protocol.by_binning`.
+        simulated: Mark the scores as simulated.
+
+    Returns: An explorer, which shows itself as a cell's last line. Errors are in bins.
+    Source: Section 5.2 and Appendix F.1, which differ on the bins.
+
+    >>> table = pd.DataFrame({"system": ["constant", "mine"], "s_rmse": [2.8, 2.6], "p_value": [1, 0.2]})
+    >>> list(mbtilib.study.explore.binnings(table.assign(bins="release", trait="E/I"), simulated=True).controls)
+    ['bins', 'trait']
+    """
     mark = f"{SIMULATED}. " * simulated
     limits = table["s_rmse"].min() - 0.05, table["s_rmse"].max() + 0.05
 
     def view(ax: Axes, bins: str, trait: str) -> Scene:
         rows = table[(table["bins"] == bins) & (table["trait"] == trait)]
-        constant, others = rows[rows["system"] == "constant"].iloc[0], rows[rows["system"] != "constant"]
+        constant = rows[rows["system"] == "constant"].iloc[0]
+        others = rows[rows["system"] != "constant"]
         ax.axvline(constant["s_rmse"], **GUIDE)
         dots(_with_p(others, "system"), "system", "s_rmse", None, ax)
         ax.set(xlim=limits, xlabel=f"{mark}S-RMSE ({trait}) in {bins} bins; the line is the constant")
@@ -137,8 +267,14 @@ def binnings(table: pd.DataFrame, *, simulated: bool) -> Explorer:
     return Explorer(view, controls, height=0.9 + 0.22 * table["system"].nunique(), left=left)
 
 
-def _menu(options: Iterable[str]) -> Dropdown:
-    return Dropdown(options=list(options), **_NARROW)
+def _menu(options: Iterable[str], value: str | None = None) -> Dropdown:
+    menu = Dropdown(options=list(options), **_NARROW)
+    menu.value = value or menu.value
+    return menu
+
+
+def _hidden_raters(panel: Panel) -> str:
+    return f" Only the first {RATERS} of {len(panel.raters):,} raters are shown." * (len(panel.raters) > RATERS)
 
 
 def _with_p(rows: pd.DataFrame, column: str) -> pd.DataFrame:

@@ -11,32 +11,48 @@ from pathlib import Path
 import pandas as pd
 
 from mbtilib.errors import InputError
-from mbtilib.labels import describe
 from mbtilib.labels.fit import Fit
 from mbtilib.labels.paper import paper_em
 from mbtilib.llm import answers
-from mbtilib.scoring import benchmark, stress
-from mbtilib.scoring.metrics import Bins
-from mbtilib.sources import bundled, logs, release
-from mbtilib.sources.corpus import Corpus, read_corpus
+from mbtilib.llm.systems import system_name
+from mbtilib.metrics import Bins
+from mbtilib.scoring import conditions
+from mbtilib.scoring.conditions import StressCounts
+from mbtilib.sources import bundled, dreaddit, logs, release
+from mbtilib.sources.corpus import Corpus, read_corpus, read_mbtibench
 from mbtilib.sources.predictions import read_many
 from mbtilib.sources.ratings import Panel, read_ratings
+from mbtilib.study import models, soft_labels
 from mbtilib.traits import DIMENSIONS
 
-EXAMPLE = bundled.DATA / "example" / "simulated-corpus.jsonl"
+__all__ = ["Inputs"]
 
 
 class Inputs:
-    def __init__(self, folder: Path | None) -> None:
+    """The study's data, each part read or computed on first use. A notebook has it as `study.inputs`.
+
+    Args:
+        folder: The release, as from `mbtilib.fetch`. With none, counts of the real data serve wherever they can, and
+            `corpus` is the simulated example.
+
+    Returns: An object whose attributes and methods give the ratings, labels, scores and stress answers.
+    Source: The release, `data/counts` and `data/paper`.
+
+    >>> Inputs().panels["E/I"].to_frame().shape  # 286 users and three raters
+    (858, 3)
+    """
+
+    def __init__(self, folder: Path | None = None) -> None:
         self.release = folder
 
     @cached_property
     def corpus(self) -> Corpus:
         """MbtiBench, or the simulated example when there is no release."""
-        return read_corpus(self.release / release.DATASET if self.release else EXAMPLE)
+        return read_mbtibench(self.release) if self.release else read_corpus(bundled.EXAMPLE)
 
     @cached_property
     def rating_patterns(self) -> pd.DataFrame:
+        """The `count` of each source's users with each three ratings."""
         if not self.release:
             return bundled.counts("rating-patterns")
         users = self.corpus.users
@@ -59,25 +75,25 @@ class Inputs:
 
     @cached_property
     def fits(self) -> dict[str, Fit]:
+        """The paper's method on `panels`, with the release's settings."""
         return {trait: paper_em(panel) for trait, panel in self.panels.items()}
 
     @cached_property
     def labels(self) -> pd.DataFrame:
+        """The labels of `fits`. They equal the released ones, but their items stand for nobody in particular."""
         return pd.concat([fit.table for fit in self.fits.values()], ignore_index=True)
 
     @cached_property
     def constant(self) -> pd.DataFrame:
-        return benchmark.constant_baseline(self.labels)
+        """The constant baseline's errors under each binning, with 95% intervals."""
+        return models.constant_baseline(self.labels)
 
     @cached_property
-    def stress(self) -> stress.StressCounts:
+    def stress(self) -> StressCounts:
+        """The authors' stress answers as four count tables: `confusion`, `discordant`, `paired` and `readings`."""
         if not self.release:
-            return stress.StressCounts(*(bundled.counts(f"stress-{name}") for name in stress.StressCounts._fields))
-        replies = self.stress_replies
-        read = {
-            how: replies["reply"].map(lambda reply, how=how: answers.read_stress(reply, how)) for how in stress.READINGS
-        }
-        return stress.count(replies.assign(**{how: found.fillna(stress.NO_ANSWER) for how, found in read.items()}))
+            return StressCounts(*(bundled.counts(f"stress-{name}") for name in StressCounts._fields))
+        return conditions.count(answers.read_stress_replies(self.stress_replies))
 
     @cached_property
     def stress_replies(self) -> pd.DataFrame:
@@ -86,6 +102,7 @@ class Inputs:
 
     @cached_property
     def stress_truth(self) -> pd.Series:
+        """Whether each Dreaddit post is labelled as stressed. Needs the release."""
         return self.stress_replies.drop_duplicates("item").set_index("item")["truth"]
 
     @cached_property
@@ -98,7 +115,7 @@ class Inputs:
     def profile_answers(self) -> pd.DataFrame:
         if not self.release:
             return bundled.counts("profile-answers")
-        return _tally(self.profiles[["trait", "labels", "system", "status", "prediction"]])
+        return _tally(self.profiles[["trait", "labels", "system", "model", "method", "status", "prediction"]])
 
     @cached_property
     def profile_lines(self) -> pd.DataFrame:
@@ -125,28 +142,29 @@ class Inputs:
             raise InputError(f"{ratings} has no ratings of {', '.join(dimensions)}. Change `dimensions`.")
         return chosen
 
-    def choose_corpus(self, corpus: str, runs: Sequence[str]) -> Corpus:
+    def choose_corpus(self, corpus: str, runs: Sequence[str] = ()) -> Corpus:
         """The corpus to score `runs` against: a user's, or else MbtiBench."""
         if runs and not (corpus or self.release):
             raise InputError("Runs are scored against the release, which is not at hand. Get it with `mbtilib fetch`.")
         return read_corpus(corpus) if corpus else self.corpus
 
+    def choose_stress(self, stress_run: str) -> StressCounts:
+        """The count tables of a user's stress run, or else of the authors'."""
+        return conditions.count(dreaddit.read_answers(stress_run)) if stress_run else self.stress
+
     def case_posts(self, trait: str, tol: float) -> pd.DataFrame:
         """Figure 7's cases with the start of their text. It is for the screen, and is never saved as a table."""
-        panel = self.user_panels[trait]
-        cases = describe.cases(panel, paper_em(panel, tol=tol))
+        cases = soft_labels.cases(paper_em(self.user_panels[trait], tol=tol))
         return cases[["pattern", "soft_label"]].assign(posts=cases["item"].map(self.corpus.texts).str[:600])
 
     def scores(self, runs: Sequence[str] = (), bins: Bins = "release") -> pd.DataFrame:
         """Tables 5, 9 and 10 as reported, then the logs rescored if they are at hand, then a user's runs."""
-        tables = [benchmark.as_reported(table) for table in (5, 9, 10)]
+        tables = [models.as_reported(table) for table in (5, 9, 10)]
         if self.benchmark_predictions is not None:
-            tables.append(
-                benchmark.paper_scores(self.benchmark_predictions, self.corpus, bins).assign(origin="rescored")
-            )
+            tables.append(models.paper_scores(self.benchmark_predictions, self.corpus, bins).assign(origin="rescored"))
         if runs:
             tables.append(
-                benchmark.paper_scores(read_many(runs), self.choose_corpus("", runs), bins).assign(origin="your run")
+                models.paper_scores(read_many(runs), self.choose_corpus("", runs), bins).assign(origin="your run")
             )
         return pd.concat(tables, ignore_index=True)
 
@@ -172,5 +190,5 @@ def _tally(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _predictions(replies: pd.DataFrame) -> pd.DataFrame:
-    systems = list(map(benchmark.system_name, replies["model"], replies["method"], replies["labels"]))
+    systems = list(map(system_name, replies["model"], replies["method"], replies["labels"]))
     return answers.read_ratings(replies).assign(system=systems, split=0)

@@ -2,25 +2,35 @@
 
 import ast
 import json
+import os
 from collections.abc import Mapping
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, ValidationInfo
 
 from mbtilib.errors import InputError
-from mbtilib.scoring.metrics import Bins
+from mbtilib.metrics import Bins
+from mbtilib.sources import bundled
 from mbtilib.traits import DIMENSIONS, trait_name
+
+_PLAIN = (str, int, float, list, tuple, dict, type(None))
 
 
 def _listed(value: object) -> object:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
-def _existing(path: str) -> str:
-    if path and not Path(path).exists():
-        raise ValueError("there is no such file or folder")
-    return path
+def _existing(path: str, info: ValidationInfo) -> str:
+    """A path counts from the working folder, or else from the notebooks' folder or the `init` folder around it."""
+    home: Path = (info.context or {})["home"]
+    folders = [Path(), home / "..", home] if home.resolve().name == "notebooks" else [Path(), home]
+    for folder in folders:
+        if (folder / path).exists():
+            return path if folder == Path() else str(folder / path)
+    raise ValueError("there is no such file or folder")
 
 
 def _dimension(name: str) -> str:
@@ -56,7 +66,7 @@ TYPES: dict[str, Any] = {
     "embeddings": bool,
     "weak": _Path,
 }
-FILES = ("runs", "predictions", "ratings", "corpus", "stress_run", "dictionary", "weak")  # their hashes are recorded
+EVERY_NOTEBOOK = ("out", "offline", "formats")
 
 
 def declared(notebook: Path) -> dict[str, Any]:
@@ -64,22 +74,55 @@ def declared(notebook: Path) -> dict[str, Any]:
     try:
         cells = json.loads(notebook.read_text(encoding="utf-8"))["cells"]
         (cell,) = (cell for cell in cells if "parameters" in cell["metadata"].get("tags", ()))
-        lines = [
-            line for line in ast.parse("".join(cell["source"])).body if isinstance(line, ast.Assign | ast.AnnAssign)
-        ]
-        names = [ast.unparse(line.targets[0] if isinstance(line, ast.Assign) else line.target) for line in lines]
-        return {name: ast.literal_eval(line.value or "None") for name, line in zip(names, lines, strict=True)}
+        return {name: ast.literal_eval(value) for name, value in _assignments("".join(cell["source"])).items()}
     except (ValueError, KeyError, SyntaxError):
         raise InputError(
             f"{notebook.name} must be a notebook with one cell tagged `parameters`, of plain values."
         ) from None
 
 
-def checked(name: str, value: object, default: object = None) -> Any:
-    """The value in its right type: `false` is a boolean and `E/I,T/F` a list. A new parameter follows its default."""
-    own = Annotated[list, _List] if isinstance(default, list) else Any if default is None else type(default)
+def in_kernel(namespace: Mapping[str, Any]) -> dict[str, Any]:
+    """The same for a running notebook, whose other globals are no parameters, whatever they are called.
+
+    Its parameters cell is the last one in IPython's history that sets `out` and `offline`, unless that is the cell
+    which papermill put after it. With no history, parameters are the plain values that came before the first section.
+    """
+    cells: list[dict[str, ast.expr]] = []
+    for source in reversed(namespace.get("_ih", ())):
+        with suppress(SyntaxError):
+            assigned = _assignments(source)
+            if {"out", "offline"} <= set(assigned):
+                cells.append(assigned)
+                if not source.startswith("# Parameters\n"):
+                    break
+    if not cells:
+        before = takewhile(lambda item: type(item[1]).__name__ != "Section", namespace.items())
+        return {
+            name: value
+            for name, value in before
+            if not name.startswith("_") and (name in TYPES or isinstance(value, _PLAIN)) and name not in ("In", "Out")
+        }
+    defaults = {}
+    for cell in cells[:2]:
+        for name in cell.keys() & namespace.keys():
+            if name in TYPES:
+                defaults[name] = namespace[name]
+            with suppress(ValueError):  # a computed value, such as a key from the environment, is no parameter
+                defaults[name] = ast.literal_eval(cell[name])
+    return {name: defaults[name] for name in namespace if name in defaults}
+
+
+def checked(name: str, value: object, default: object = None, *, section: str = "", home: Path = Path()) -> Any:
+    """The value in its right type: `false` is a boolean and `E/I,T/F` a list. `home` is the notebook's folder.
+
+    A parameter of the user's own follows its default. It shares the rule of ours with its name only if it has to,
+    being in that section's notebook, or if its default fits that rule: `bins = 20` elsewhere is a plain number.
+    """
+    rule: Any = Annotated[list, _List] if isinstance(default, list) else Any if default is None else type(default)
+    if name in TYPES and (name in _ours(section) or _fits(TYPES[name], value if default is None else default, home)):
+        rule = TYPES[name]
     try:
-        return TypeAdapter(TYPES.get(name, own), config=ConfigDict(coerce_numbers_to_str=True)).validate_python(value)
+        return _validated(rule, value, home)
     except ValidationError as error:
         problem = error.errors()[0]
         cause = problem["msg"].removeprefix("Value error, ")
@@ -89,7 +132,34 @@ def checked(name: str, value: object, default: object = None) -> Any:
 
 
 def paths(parameters: Mapping[str, Any]) -> list[Path]:
-    """The files that these parameters point to."""
-    given = [parameters.get(name) or [] for name in FILES]
-    named = [Path(path) for value in given for path in ([value] if isinstance(value, str) else value)]
-    return [file for path in named for file in (sorted(path.glob("*.csv")) if path.is_dir() else [path])]
+    """The files that these parameters point to: in a folder, its tables."""
+    values = [each for value in parameters.values() for each in (value if isinstance(value, list) else [value])]
+    named = [Path(value) for value in values if isinstance(value, str) and value and os.path.exists(value)]
+    files = [file for path in named for file in (sorted(path.glob("*.csv")) if path.is_dir() else [path])]
+    return [file for file in files if file.is_file()]
+
+
+def _assignments(source: str) -> dict[str, ast.expr]:
+    found = {}
+    for line in ast.parse(source).body:
+        if isinstance(line, ast.Assign | ast.AnnAssign):
+            target = line.targets[0] if isinstance(line, ast.Assign) else line.target
+            found[ast.unparse(target)] = line.value or ast.Constant(None)
+    return found
+
+
+def _ours(section: str) -> set[str]:
+    notebooks = [path for path in bundled.NOTEBOOKS.glob("*.ipynb") if path.stem.partition("-")[2] == section]
+    return {*EVERY_NOTEBOOK, *(name for path in notebooks for name in declared(path))}
+
+
+def _fits(rule: Any, default: object, home: Path) -> bool:
+    try:
+        return _validated(rule, default, home) == default or isinstance(default, str)
+    except ValidationError:
+        return False
+
+
+def _validated(rule: Any, value: object, home: Path) -> Any:
+    adapter = TypeAdapter(rule, config=ConfigDict(coerce_numbers_to_str=True))
+    return adapter.validate_python(value, context={"home": home})

@@ -1,7 +1,9 @@
 """What a notebook uses to take its inputs and to hand in its figures, tables and verdict."""
 
 import hashlib
+import html
 import json
+import os
 import platform
 import re
 import textwrap
@@ -19,12 +21,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mbtilib.errors import show_warnings_as_notes
-from mbtilib.plots.base import use_style
+from mbtilib.plots.marks import use_style
 from mbtilib.sources import bundled, release
-from mbtilib.sources.output import replacing, rounded, to_latex, write_csv, write_text
+from mbtilib.sources.output import replacing, rounded, to_csv, to_latex, write_csv, write_text
 from mbtilib.study import claims, parameters
 from mbtilib.study.inputs import Inputs
 
+__all__ = ["Section", "say", "show"]
+
+# `mbtilib run` sets this to JSON: the notebook's `section`, its `home` folder, and the `out` that it publishes to.
+RUN_VARIABLE = "MBTILIB_RUN"
 PACKAGES = ("mbtilib", "matplotlib", "numpy", "pandas", "papermill", "scikit-learn", "scipy", "seaborn", "statsmodels")
 SIMULATED = "SIMULATED DATA, not a finding"
 _UNDATED: dict[str, dict] = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
@@ -32,26 +38,66 @@ _DIGITS = "%.10g"
 
 
 def say(text: str) -> None:
-    """Show prose that holds numbers from the run. Only emphasis and lists are markup, so a user's names stay text."""
+    """Show prose that holds numbers from the run.
+
+    Args:
+        text: Only emphasis and lists are markup, so a user's names stay text.
+
+    Returns: Nothing; it is displayed.
+    Source: This study's notebooks.
+
+    >>> mbtilib.study.section.say(f"The mean is **{0.5:.2f}**.")
+    <IPython.core.display.Markdown object>
+    """
     display(Markdown(re.sub(r"[&<>\[\]$\\]", lambda mark: f"&#{ord(mark[0])};", text)))
 
 
 def show(table: pd.DataFrame) -> None:
-    """Show a table, with three decimals."""
+    """Show a table without saving it.
+
+    Args:
+        table: Numbers get three decimals, and a p-value is never rounded to 0.
+
+    Returns: Nothing; it is displayed.
+    Source: This study's notebooks.
+
+    >>> mbtilib.study.section.show(pd.DataFrame({"p_value": [1e-9]}))
+    <IPython.core.display.HTML object>
+    """
     with pd.option_context("display.max_colwidth", None):
         display(HTML(rounded(table).to_html(border=0, index=False, max_rows=64)))
 
 
 class Section:
-    """One notebook's part of the study. It checks the parameters in `namespace`, and mends their types there."""
+    """One notebook's part of the study: its inputs, and the figures, tables and verdict that it hands in.
+
+    Args:
+        name: The section whose claims `finish` checks. Any other name has none.
+        namespace: `globals()`. What the parameters cell set there is checked, given its right type, and recorded.
+
+    Returns: An object with `inputs`, `simulated` (there is no release), `figure`, `table`, `file` and `finish`.
+    Source: This study's notebooks.
+
+    >>> settings = {"dimensions": "ei,tf", "formats": ["png"], "out": "results/scratch", "offline": True}
+    >>> study = mbtilib.study.section.Section("mine", settings)  # doctest: +ELLIPSIS
+    <...
+    >>> settings["dimensions"]
+    ['E/I', 'T/F']
+    """
 
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
         use_style()
         show_warnings_as_notes()
         self.name = name
-        self.parameters = {key: parameters.checked(key, namespace[key]) for key in parameters.TYPES if key in namespace}
+        run = json.loads(os.environ.get(RUN_VARIABLE, "{}"))
+        self.parameters = {
+            key: parameters.checked(key, namespace[key], default, section=name, home=Path(run.get("home", "")))
+            for key, default in parameters.in_kernel(namespace).items()
+        }
         namespace.update(self.parameters)
+        self._section = run.get("section", name)  # a copy of a notebook is a section of its own
         self._out = Path(self.parameters.pop("out"))
+        self._published = Path(run.get("out", self._out.resolve()))
         self._exhibits: dict[tuple[str, str], dict[str, Any]] = {}
         self.inputs = Inputs(release.available(offline=self.parameters.pop("offline")))
         self.simulated = self.inputs.release is None
@@ -71,12 +117,12 @@ class Section:
         say(f"**{title}**")
         show(table)
 
-    def file(self, name: str, text: str, title: str) -> None:
+    def file(self, name: str, text: str | pd.DataFrame, title: str) -> None:
         """Save, under `own/`, something made from a user's data that is too large or too private to show."""
         path = f"own/{name}"
-        write_text(self._out / path, text)
+        write_text(self._out / path, text if isinstance(text, str) else to_csv(text))
         self._exhibits["file", name] = {"kind": "table", "title": title, "paper": "", "files": [path]}
-        say(f"{title}: saved as {path}.")
+        display(HTML(f"<p>{html.escape(title)}: saved as <code>{html.escape(str(self._published / path))}</code>.</p>"))
 
     def figure(
         self,
@@ -90,7 +136,8 @@ class Section:
     ) -> None:
         """Show a figure and save it under `figures/`, with the table that it plots."""
         first = axes if isinstance(axes, Axes) else axes.flat[0]
-        figure, stem = cast(Figure, first.figure), f"figures/{slug(name)}"
+        figure = cast(Figure, first.figure)
+        stem = f"figures/{slug(name)}"
         title = f"{SIMULATED}. {title}" if simulated else title
         figure.suptitle(
             textwrap.fill(title, int(figure.get_figwidth() * 11.5)), color="#B00020" if simulated else "black"
@@ -123,7 +170,7 @@ class Section:
         """
         checked = claims.check(self.name, self.inputs)
         record = {
-            "section": self.name,
+            "section": self._section,
             "verdict": verdict,
             "release": not self.simulated,
             "parameters": self.parameters,
@@ -132,7 +179,8 @@ class Section:
             "exhibits": list(self._exhibits.values()),
             "claims": [asdict(claim) for claim in checked],
         }
-        write_text(self._out / "records" / f"{self.name}.json", json.dumps(record, indent=1, ensure_ascii=False))
+        text = json.dumps(record, indent=1, ensure_ascii=False, default=str)
+        write_text(self._out / "records" / f"{self._section}.json", text)
         if verdict:
             say(verdict)
         if checked:

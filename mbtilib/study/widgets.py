@@ -15,6 +15,8 @@ from matplotlib.figure import Figure
 from mbtilib.sources.output import rounded
 
 DPI = 100
+WIDGET = "application/vnd.jupyter.widget-view+json"
+STILL = "mbtilib-still"  # marks the output that stands in for the widget
 
 
 class Scene(NamedTuple):
@@ -39,12 +41,16 @@ class Explorer:
         left: float = 0.22,
         prepare: Callable[[], None] = lambda: None,
     ) -> None:
-        self.view, self.controls, self._prepare, self._preparing = view, controls, prepare, False
+        self.view = view
+        self.controls = controls
+        self._prepare = prepare
+        self._preparing = False
         self.figure = Figure((7.5, height), DPI)
         self.figure.set_layout_engine("none")
         FigureCanvasAgg(self.figure)
         self.ax = self.figure.add_axes((left, 0.55 / height, 0.97 - left, 1 - 0.7 / height))
-        self.picture, self.words = ipywidgets.Image(format="png", layout={"max_width": "750px"}), ipywidgets.HTML()
+        self.picture = ipywidgets.Image(format="png", layout={"max_width": "750px"})
+        self.words = ipywidgets.HTML()
         for name, control in controls.items():
             control.description = control.description or name.replace("_", " ").capitalize()
             control.observe(self.update, "value")
@@ -67,9 +73,24 @@ class Explorer:
         self.words.value = f'<div class="mathjax_ignore tex2jax_ignore jp-RenderedHTMLCommon">{words}</div>'
 
     def _ipython_display_(self) -> None:
+        """Two outputs, of which one shows: a live widget hides the still, and the still hides a widget that is gone.
+
+        JupyterLab prefers a widget to any picture in the same output, even when it has no model to show.
+        """
+        still = f"{STILL}-{self.picture.model_id}"
         row = ipywidgets.Box(list(self.controls.values()), layout={"flex_flow": "row wrap"})
-        live = ipywidgets.VBox([row, self.picture, self.words])._repr_mimebundle_()
+        hider = ipywidgets.HTML(f"<style>.{still} {{ display: none; }}</style>", layout={"display": "none"})
+        live = ipywidgets.VBox([row, self.picture, self.words, hider])._repr_mimebundle_()
+        display({**live, "text/plain": ""}, raw=True)
+
         names = ", ".join(control.description for control in self.controls.values())
         alt = f"{self.scene.caption} In JupyterLab this picture has controls: {names}."
         picture = b64encode(self.picture.value).decode()
-        display({**live, "image/png": picture, "text/plain": alt}, metadata={"image/png": {"alt": alt}}, raw=True)
+        gone = f'.jp-OutputArea:has(.{still}) [data-mime-type="{WIDGET}"]:not(:has(*))'
+        page = (
+            f'<div class="{still} mathjax_ignore tex2jax_ignore"><style>{gone} {{ display: none; }}</style>'
+            f'<img src="data:image/png;base64,{picture}" alt="{html.escape(alt)}">'
+            f"<p>{html.escape(self.scene.caption)} Run this cell for the controls.</p></div>"
+        )
+        bundle = {"text/html": page, "image/png": picture, "text/plain": alt}
+        display(bundle, metadata={"image/png": {"alt": alt}, STILL: True}, raw=True)

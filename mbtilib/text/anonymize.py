@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from mbtilib.sources import pretrained
 from mbtilib.sources.corpus import Corpus
+from mbtilib.text import pretrained
 
 Span = tuple[int, int, str]  # start, end, kind
 Recogniser = Callable[[list[str]], Iterable[list[Span]]]
@@ -30,13 +30,16 @@ def anonymized(corpus: Corpus, recognise: Recogniser = pretrained.named_entities
     Ids and other columns are kept as they are.
     """
     everything = [post for posts in corpus.users["posts"] for post in posts]
-    entities, markers, used = iter(recognise(everything)), dict[str, str](), Counter[str]()
+    entities = iter(recognise(everything))
+    markers = dict[str, str]()
+    used = Counter[str]()
     for post in everything:  # new markers must not reuse the numbers of old ones
         for kind, number in _MARKER.findall(post):
             used[kind] = max(used[kind], int(number))
 
     def replaced(post: str, spans: list[Span]) -> str:
-        parts, done = [], 0
+        parts = []
+        done = 0
         for start, end, kind in _merged(spans):
             key = post[start:end].casefold()
             if key not in markers:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from mbtilib.labels.describe import with_interval
 from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.tables import Source
+from mbtilib.stats import with_share
 from mbtilib.text.rules import KINDS, MIN_WORDS, PATTERN, TYPE_CODE
 
 
@@ -34,7 +34,17 @@ def word_counts(corpus: Corpus) -> pd.Series:
 
 
 def audit(corpus: Source | Corpus) -> Audit:
-    """Count the paper's three kinds of leakage and three kinds of noise, for each user and in total."""
+    """Find the paper's three kinds of leakage and three kinds of noise.
+
+    Args:
+        corpus: A file or table of users and their posts.
+
+    Returns: `.totals` by kind, with the share of users from 0 to 1; `.users`; and `.spans`, with every match.
+    Source: The kinds of Section 3.1.1 of the paper. The rules that find them are this study's.
+
+    >>> mbtilib.audit(pd.DataFrame({"text": ["As an INFP, my Fe shows."]})).spans["kind"].tolist()
+    ['direct', 'trait']
+    """
     corpus = read_corpus(corpus)
     rows = [
         (user, at, kind, start, end, post[start:end])
@@ -49,14 +59,15 @@ def audit(corpus: Source | Corpus) -> Audit:
     users["short"] = (users["words"] < MIN_WORDS).astype(int)
     found = users[list(KINDS)]
     totals = pd.DataFrame({"matches": found.sum(), "users": (found > 0).sum(), "of": len(users)}).rename_axis("kind")
-    return Audit(with_interval(totals.reset_index(), "users", "of"), users.reset_index(), spans)
+    return Audit(with_share(totals.reset_index(), "users", "of"), users.reset_index(), spans)
 
 
+# Only the released notebooks call this; today's do it in their own cells.
 def by_source(result: Audit, corpus: Corpus) -> pd.DataFrame:
     """The share of each source's users with each kind of match."""
     found = (result.users[list(KINDS)] > 0).assign(source=corpus.sources.to_numpy())
     table = found.melt("source", var_name="kind").groupby(["kind", "source"], sort=False)["value"]
-    return with_interval(table.agg(users="sum", of="size").reset_index(), "users", "of")
+    return with_share(table.agg(users="sum", of="size").reset_index(), "users", "of")
 
 
 def plain_mentions(corpus: Corpus) -> dict[str, int]:
@@ -70,6 +81,7 @@ def plain_mentions(corpus: Corpus) -> dict[str, int]:
     return {name: int(texts.str.contains(pattern).sum()) for name, pattern in searches.items()}
 
 
+# Only the released notebooks call this; today's do it in their own cells.
 def statistics(corpus: Corpus) -> pd.DataFrame:
     """Users, posts and words of each source."""
     sizes = pd.DataFrame(

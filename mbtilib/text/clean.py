@@ -32,10 +32,20 @@ class Cleaned:
 def clean(
     corpus: Source | Corpus, out: str | Path | None = None, *, anonymize: bool = False, min_words: int = MIN_WORDS
 ) -> Cleaned:
-    """Drop leaking sentences, links and garble, and then the users left with fewer than `min_words` words.
+    """Drop leaking sentences, links and garble, and then the users who are left with too few words.
 
-    `out` is a JSON Lines file to write; what was dropped is listed beside it. With `anonymize`, names and the like
-    become markers, and the list holds no text.
+    Args:
+        corpus: A file or table of users and their posts.
+        out: A JSON Lines file to write. What was dropped is listed beside it.
+        anonymize: Replace names and the like with markers, and keep text out of that list. It needs the `ml` extra.
+        min_words: The fewest words that a user may be left with.
+
+    Returns: `.corpus`, and `.dropped` with a row for each removal.
+    Source: Section 3.2 of the paper, where it was done by hand.
+
+    >>> corpus = pd.DataFrame({"text": ["I am an INFP. The cat is asleep."]})
+    >>> mbtilib.clean(corpus, min_words=3).corpus.texts.tolist()
+    ['The cat is asleep.']
     """
     if out is not None:
         out = Path(out)
@@ -43,7 +53,8 @@ def clean(
             refuse_overwrite(target, [corpus])
         if out.suffix.lower() != ".jsonl":
             raise InputError(f"The cleaned corpus is JSON Lines, so its name must end in .jsonl, unlike {out.name}.")
-    corpus, kept = read_corpus(corpus), []
+    corpus = read_corpus(corpus)
+    kept = []
     rows: list[tuple] = []
     for user, posts in corpus.users["posts"].items():
         results = [clean_post(post) for post in posts]
@@ -82,7 +93,8 @@ def clean_post(text: str) -> tuple[str, list[tuple[str, str]]]:
         matches = list(find(text))[::-1]
         if not matches:
             break
-        kept, done = [], 0
+        kept = []
+        done = 0
         for first, last in sentences(text):
             inside = []
             while matches and matches[-1][1] < last:

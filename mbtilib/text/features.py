@@ -1,99 +1,215 @@
-"""Counting words, n-grams and style categories. A user's counts depend on that user's text alone."""
+"""Which words, n-grams and style categories go with each trait (Chin and Wright, Section 2.1)."""
 
-import re
-import tomllib
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from scipy import sparse, stats
+from scipy.sparse.csgraph import connected_components
+from sklearn.feature_extraction.text import CountVectorizer
 
 from mbtilib.errors import InputError
-from mbtilib.sources.corpus import Corpus
+from mbtilib.sources.corpus import Corpus, read_corpus
+from mbtilib.sources.dictionary import read_dictionary
+from mbtilib.sources.tables import Source
+from mbtilib.stats import adjusted
+from mbtilib.text import counting
 
-STYLE = tomllib.loads(Path(__file__).with_name("style.toml").read_text(encoding="utf-8"))
-MAX_CHARACTERS = 200_000_000
-_WORD = re.compile(r"\w+(?:'\w+)*")
-
-
-def words(text: str) -> list[str]:
-    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'"))
-
-
-def ngrams(posts: Sequence[str], sizes: Sequence[int]) -> Iterator[str]:
-    """Runs of words. None reaches from one post into the next."""
-    for tokens in map(words, posts):
-        for size in sizes:
-            yield from map(" ".join, zip(*(tokens[at:] for at in range(size)), strict=False))
+COMBINED = "combined"
+MIN_USERS = 5
+MIN_USERS_IN_A_CORPUS = 3
+COLLINEAR = 0.8
+MOST = 5000
+MAX_CORPORA = 50
 
 
-def lengths(corpus: Corpus) -> pd.Series:
-    """Each user's number of words, and at least 1."""
-    return corpus.texts.map(lambda text: max(len(words(text)), 1))
+def features(
+    corpora: Source | Corpus | list[Source | Corpus] | None = None,
+    *,
+    dictionary: str | Path | None = None,
+    most: int = 1000,
+) -> pd.DataFrame:
+    """Correlate words, n-grams and style categories with each trait, in each corpus and combined.
 
+    Args:
+        corpora: One labelled corpus, whose sources are then taken apart, or a list. The default is MbtiBench.
+        dictionary: A LIWC .dic file with further categories.
+        most: How many words to test, and how many n-grams: those that most users use.
 
-def style(corpus: Corpus) -> pd.DataFrame:
-    """The categories and marks of `style.toml`, per 100 words."""
-    rates = categories(corpus, {name: listed.split(", ") for name, listed in STYLE["words"].items()})
-    texts, per_100 = corpus.texts.tolist(), 100 / lengths(corpus)
-    patterns = {name: re.compile(pattern) for name, pattern in STYLE["marks"].items()}
-    return rates.assign(**{name: per_100 * [len(p.findall(text)) for text in texts] for name, p in patterns.items()})
+    Returns: Each feature's mean frequency per 100 words, and its Pearson r, p and FDR-adjusted p. A `combined` row
+        pools Fisher's z over the corpora that use the feature; `absent_from` and `rare_in` name the others, and
+        `p_differs` asks whether they disagree. Features that correlate at 0.8 or more share a `group`.
+    Source: Section 2.1 of Chin and Wright.
 
-
-def categories(corpus: Corpus, dictionary: Mapping[str, Sequence[str]]) -> pd.DataFrame:
-    """Matches per 100 words. As in LIWC, a word's own entry comes before any stem, and a long stem before a short.
-
-    A phrase counts in addition to its words. An entry with no word in it, such as `:)`, is counted as typed.
+    >>> labels = mbtilib.datasets.labels(simulated=True).pivot(index="item", columns="trait", values="soft_label")
+    >>> corpus = mbtilib.datasets.users(simulated=True).join(labels, on="item")
+    >>> mbtilib.features(corpus, most=10)["corpus"].unique().tolist()
+    ['combined', 'simulated-a', 'simulated-b', 'simulated-c']
     """
-    homes: dict[str, set[int]] = defaultdict(set)
-    signs: dict[str, set[int]] = defaultdict(set)
-    for at, entries in enumerate(dictionary.values()):
-        for entry in entries:
-            if re.match(r"['’]?\w", entry):
-                homes[" ".join(words(entry)) + "*" * entry.endswith("*")].add(at)
-            else:
-                signs[entry].add(at)
-    stems = sorted({len(key) - 1 for key in homes if key.endswith("*")}, reverse=True)
-    openers = {key.split()[0] for key in homes if " " in key}
-    longest = max((key.count(" ") + 1 for key in homes), default=1)
-    known: dict[str, list[int]] = {}
-
-    def home(gram: str) -> list[int]:
-        if gram not in known:
-            keys = [gram, *(gram[:size] + "*" for size in stems if gram.rfind(" ") + 1 < size <= len(gram))]
-            known[gram] = list(next((homes[key] for key in keys if key in homes), ()))
-        return known[gram]
-
-    rows = []
-    for posts in corpus.users["posts"]:
-        grams, row = Counter[str](), [0] * len(dictionary)
-        for tokens in map(words, posts):
-            grams.update(tokens)
-            for start in (at for at, token in enumerate(tokens) if token in openers):
-                grams.update(
-                    " ".join(tokens[start:end]) for end in range(start + 2, min(start + longest, len(tokens)) + 1)
-                )
-        hits = [(home(gram), n) for gram, n in grams.items()]
-        for places, n in hits + [(list(at), "\n".join(posts).count(sign)) for sign, at in signs.items()]:
-            for at in places:
-                row[at] += n
-        rows.append(row)
-    return pd.DataFrame(rows, corpus.users.index, list(dictionary)).mul(100 / lengths(corpus), axis=0)
+    if not 0 <= most <= MOST:
+        raise InputError(f"--most must be from 0 to {MOST:,}.")
+    entries = read_dictionary(dictionary) if dictionary else {}
+    given = list(corpora) if isinstance(corpora, list | tuple) else [corpora]
+    corpus, origin = _pooled([read_corpus(each) for each in given or [None]])
+    rates, names = _rates(corpus, entries, most)
+    names["group"] = _groups(rates, names["feature"])
+    tables = []
+    for trait, labels in corpus.soft.items():
+        parts = {}
+        for name in origin[labels.notna()].unique():
+            rows = np.flatnonzero(labels.notna() & (origin == name))
+            parts[name] = _correlations(rates[rows], labels.to_numpy()[rows])
+        if len(parts) > 1:
+            parts = {COMBINED: _combined(parts), **parts}
+        for name, part in parts.items():
+            table = names.assign(trait=trait, corpus=name).join(part).assign(p_fdr=adjusted(part["p_value"], "fdr_bh"))
+            tables.append(table.sort_values("p_value", kind="stable", key=lambda p: np.log(p.clip(1e-300)).round(6)))
+    first = ["trait", "corpus", "feature", "kind", "users", "mean_frequency", "r", "low", "high", "p_value", "p_fdr"]
+    table = pd.concat(tables, ignore_index=True)
+    return table[first + [column for column in table if column not in first]]
 
 
-def guide_signs(names: Sequence[str], first: str, second: str) -> np.ndarray:
-    """+1 for each style feature that the rating guide links to the second pole, and -1 for the first."""
-    signs = {pole: np.isin(names, STYLE["guide"][pole]["signs"]).astype(float) for pole in (first, second)}
-    return signs[second] - signs[first]
+def strongest(table: pd.DataFrame, each: int = 8) -> pd.DataFrame:
+    """Each trait's features with the lowest p, from the combined rows if there are any."""
+    main = table["corpus"] == table.groupby("trait")["corpus"].transform("first")
+    return table[main].dropna(subset="r").groupby("trait", sort=False).head(each).reset_index(drop=True)
 
 
-def text_keys(corpus: Corpus) -> pd.Series:
-    """Equal for users with the same posts, whatever their order, case, spacing and punctuation."""
-    return corpus.users["posts"].map(lambda posts: "\n".join(sorted({" ".join(words(p)) or p.strip() for p in posts})))
+# Only the released notebooks call this; today's do it in their own cells.
+def tally(table: pd.DataFrame) -> pd.DataFrame:
+    """For each trait and corpus: features tested and absent, and those under 0.05 before and after adjusting."""
+    marks = {"tested": table["r"].notna(), "absent": table["users"] == 0}
+    marks |= {"p_under_0.05": table["p_value"] < 0.05, "p_fdr_under_0.05": table["p_fdr"] < 0.05}
+    return pd.DataFrame(marks).groupby([table["trait"], table["corpus"]], sort=False).sum().reset_index()
 
 
-def check_size(corpus: Corpus) -> None:
-    if sum(len(post) for posts in corpus.users["posts"] for post in posts) > MAX_CHARACTERS:
-        raise InputError(f"{corpus.name} has more than the limit of {MAX_CHARACTERS:,} characters. Take a sample.")
+def groups(table: pd.DataFrame) -> pd.DataFrame:
+    """List the groups of collinear features, largest first.
+
+    Args:
+        table: From `mbtilib.features`.
+
+    Returns: Each `group`, its `size` and its `members`.
+    Source: Section 2.1 of Chin and Wright.
+
+    >>> table = pd.DataFrame({"feature": ["san", "francisco"], "kind": "word", "group": "san"})
+    >>> mbtilib.study.protocol.groups(table)["members"].tolist()
+    ['francisco, san']
+    """
+    members = table[table["group"] != ""].drop_duplicates(["feature", "kind"]).sort_values(["feature", "kind"])
+    named = (
+        members["feature"] + members["kind"].map({"style": " (style)", "dictionary": " (dictionary)"}).fillna("")
+    ).groupby(members["group"])
+    listed = pd.DataFrame({"size": named.size(), "members": named.agg(", ".join)})
+    return listed.sort_values("size", ascending=False, kind="stable").reset_index()
+
+
+def _pooled(corpora: list[Corpus]) -> tuple[Corpus, pd.Series]:
+    """All the users as one corpus, and the corpus or source that each comes from."""
+    for each in corpora:
+        each.need_labels()
+    names = [each.name for each in corpora]
+    names = [name if names.count(name) == 1 else f"{at}:{name}" for at, name in enumerate(names, start=1)]
+    origins = np.repeat(names, [len(each.users) for each in corpora]).tolist()
+    if len(corpora) == 1:
+        origins = corpora[0].sources.replace({"": "no source", COMBINED: f"source {COMBINED}"}).tolist()
+    users = pd.concat([each.users[["posts"]] for each in corpora], ignore_index=True)
+    pooled = Corpus(names[0], users, pd.concat([each.soft for each in corpora], ignore_index=True))
+    counting.check_size(pooled)
+    if len(users) < MIN_USERS or len(set(origins)) > MAX_CORPORA:
+        raise InputError(f"Features need at least {MIN_USERS} users, from at most {MAX_CORPORA} corpora or sources.")
+    return pooled, pd.Series(origins)
+
+
+def _rates(corpus: Corpus, dictionary: dict[str, list[str]], most: int) -> tuple[sparse.csr_array, pd.DataFrame]:
+    tables = {"style": counting.style(corpus)}
+    if dictionary:
+        tables["dictionary"] = counting.categories(corpus, dictionary)
+    blocks = [sparse.csr_array(table.to_numpy()) for table in tables.values()]
+    names = [(feature, kind) for kind, table in tables.items() for feature in table]
+    if chosen := _common(corpus.users["posts"].tolist(), most):
+        counts = CountVectorizer(analyzer=lambda posts: counting.ngrams(posts, (1, 2, 3)), vocabulary=chosen).transform(
+            corpus.users["posts"]
+        )
+        blocks.append(sparse.diags_array(100 / counting.lengths(corpus).to_numpy()) @ counts)
+        names += [(gram, "n-gram" if " " in gram else "word") for gram in chosen]
+    return sparse.csr_array(sparse.hstack(blocks)), pd.DataFrame(names, columns=["feature", "kind"])
+
+
+def _common(users: Sequence[Sequence[str]], most: int) -> list[str]:
+    """The words, then the n-grams, that most users use. An n-gram is counted only if its start is common enough."""
+    kept: dict[str, int] = {}
+    chosen: list[str] = []
+    for size in 1, 2, 3:
+        counts = Counter[str]()
+        for posts in users:
+            counts.update(
+                {gram for gram in counting.ngrams(posts, [size]) if size == 1 or gram.rpartition(" ")[0] in kept}
+            )
+        best = sorted((-n, gram) for gram, n in counts.items() if n >= MIN_USERS)
+        kept = (kept if size == 3 else {}) | {gram: -n for n, gram in best[: None if size == 1 else most]}
+        if size != 2:
+            chosen += sorted(kept, key=lambda gram: (-kept[gram], gram))[:most]
+    return chosen
+
+
+def _correlations(rates: sparse.csr_array, labels: np.ndarray) -> pd.DataFrame:
+    n = len(labels)
+    means = rates.mean(axis=0)
+    users = (rates > 0).sum(axis=0)
+    spread = np.sqrt(np.maximum((rates**2).mean(axis=0) - means**2, 0))
+    usable = (users >= MIN_USERS_IN_A_CORPUS) & (spread > 1e-6 * means) & (n > 3) & (np.ptp(labels) > 0)
+    r = (rates.T @ (labels - labels.mean()) / n / np.where(usable, spread * labels.std(), np.nan)).clip(
+        -1 + 1e-15, 1 - 1e-15
+    )
+    p = 2 * stats.t.sf(np.abs(r) * np.sqrt(max(n - 2, 0) / (1 - r**2)), n - 2)
+    table = pd.DataFrame({"users": users, "mean_frequency": means, "r": r, "p_value": p, "n": n})
+    return table.assign(**_interval(np.arctanh(r), max(n - 3, 1)))
+
+
+def _combined(parts: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    """Absence says nothing about a correlation, so such a corpus gets no weight, and is not counted as r = 0."""
+    r, users, n, means = (
+        pd.DataFrame({name: part[column] for name, part in parts.items()})
+        for column in ("r", "users", "n", "mean_frequency")
+    )
+    z = np.arctanh(r)
+    weights = (n - 3).where(r.notna())
+    total = weights.sum(axis=1, min_count=1)
+    pooled = (z * weights).sum(axis=1) / total
+    disagreement = (z.sub(pooled, axis=0) ** 2 * weights).sum(axis=1)  # Cochran's Q
+    table = {
+        "users": users.sum(axis=1),
+        "mean_frequency": (means * n).sum(axis=1) / n.sum(axis=1),
+        "r": np.tanh(pooled),
+    }
+    table |= {
+        "p_value": 2 * stats.norm.sf(np.abs(pooled) * np.sqrt(total)),
+        "n": n.sum(axis=1),
+        **_interval(pooled, total),
+    }
+    table["p_differs"] = stats.chi2.sf(disagreement, r.count(axis=1) - 1)
+    for name, where in ("absent_from", users == 0), ("rare_in", (users > 0) & r.isna()):
+        table[name] = [", ".join(where.columns[row]) for row in where.to_numpy()]
+    return pd.DataFrame(table)
+
+
+def _interval(z: np.ndarray, weight: np.ndarray | int) -> dict[str, np.ndarray]:
+    margin = stats.norm.ppf(0.975) / np.sqrt(weight)
+    return {"low": np.tanh(z - margin), "high": np.tanh(z + margin)}
+
+
+def _groups(rates: sparse.csr_array, names: pd.Series) -> list[str]:
+    """Features joined by chains of strong correlation, each group named after the member that most users use."""
+    n = rates.shape[0]
+    means = rates.mean(axis=0)
+    products = -np.outer(means.astype(np.float32), means.astype(np.float32) * n)
+    for start in range(0, n, 1000):
+        block = rates[start : start + 1000].toarray().astype(np.float32)
+        products += block.T @ block
+    norms = np.sqrt(np.where(products.diagonal() > 1e-4 * n * means**2, products.diagonal(), np.inf))
+    _, group = connected_components(sparse.csr_array(np.abs(products) / norms / norms[:, None] >= COLLINEAR))
+    users = pd.Series((rates > 0).sum(axis=0)).groupby(group)
+    return list(names[users.transform("idxmax")].where(users.transform("size").to_numpy() > 1, ""))

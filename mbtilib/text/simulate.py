@@ -38,7 +38,8 @@ def example_corpus(users: int = 120, seed: int = 0) -> list[dict[str, Any]]:
     """Records with ratings, labels and posts that follow four latent traits, and some planted leakage and noise."""
     rng = np.random.default_rng(seed)
     latent = rng.normal(size=(users, len(DIMENSIONS)))
-    slopes, cuts = np.array([2.5, 2.0, 1.6]), np.array([[-1.1, 0, 1.2], [-0.8, 0.1, 0.9], [-1.5, -0.2, 1.6]])
+    slopes = np.array([2.5, 2.0, 1.6])
+    cuts = np.array([[-1.1, 0, 1.2], [-0.8, 0.1, 0.9], [-1.5, -0.2, 1.6]])
     records: list[dict[str, Any]] = [
         {
             "id": f"sim{at + 1:03}",
@@ -54,7 +55,8 @@ def example_corpus(users: int = 120, seed: int = 0) -> list[dict[str, Any]]:
         labels = paper_em(ratings_table(codes, trait.levels).assign(trait=trait.name)).table
         for record, given, soft, hard in zip(records, codes, labels["soft_label"], labels["hard_label"], strict=True):
             record["annotation"][trait.name] = {f"R{at + 1}": trait.levels[code] for at, code in enumerate(given)}
-            record["softlabels"][trait.name], record["hardlabels"][trait.name] = round(soft, 6), hard
+            record["softlabels"][trait.name] = round(soft, 6)
+            record["hardlabels"][trait.name] = hard
     for record, values in zip(records, latent, strict=True):
         record["posts"] = [_post(values, rng) for _ in range(rng.integers(6, 18))]
         kind = "".join(record["hardlabels"].values())

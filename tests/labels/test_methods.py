@@ -8,11 +8,12 @@ from support import cli, long
 
 import mbtilib
 from mbtilib import DataWarning, InputError, dawid_skene, graded_response, softlabels
-from mbtilib.labels import compare, fit, graded
+from mbtilib.labels import fit, graded
 from mbtilib.labels.methods import METHODS
 from mbtilib.labels.patterns import find_patterns
 from mbtilib.labels.simulate import graded_ratings, ratings_table
 from mbtilib.sources.ratings import one_panel
+from mbtilib.study import soft_labels
 
 pytestmark = pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
 SLOPES, CUTS = np.array([2.5, 1.2, 1.8, 2.0]), np.array([[-1, 0, 1], [-1.5, 0.3, 1.2], [-0.5, 0, 2], [-2, -1, 0.5]])
@@ -153,12 +154,12 @@ def test_size_limit(monkeypatch):
 
 
 def test_comparisons(counted):
-    scores = compare.on_simulated(draws=2).set_index(["method", "population"])
+    scores = soft_labels.on_simulated(draws=2).set_index(["method", "population"])
     assert scores.loc["graded", "coverage"].between(0.88, 0.99).all() and scores.loc["paper", "coverage"].isna().all()
     dice = one_panel(ratings_table(np.random.default_rng(0).integers(4, size=(400, 3)), range(4)))
-    assert (compare.on_held_out(dice)["low"] < 0).all()  # a hidden rating must not reach the fit
-    assert (compare.on_held_out(counted.panels["T/F"])["low"] > 0).all()
-    assert compare.moderates(one_panel(simulated(3000)[1])).set_index("population")["fit"].idxmax() == "normal"
+    assert (soft_labels.on_held_out(dice)["low"] < 0).all()  # a hidden rating must not reach the fit
+    assert (soft_labels.on_held_out(counted.panels["T/F"])["low"] > 0).all()
+    assert soft_labels.moderates(one_panel(simulated(3000)[1])).set_index("population")["fit"].idxmax() == "normal"
 
 
 def test_commands(tmp_path):
@@ -176,3 +177,15 @@ def test_the_release_through_the_public_function(release, real):
         index="item", columns="trait", values="soft_label"
     )
     np.testing.assert_allclose(table.reindex_like(real.corpus.soft), real.corpus.soft, rtol=0, atol=1e-12)
+
+
+@every_method
+def test_shares_of_the_scale_add_up(method):
+    found = METHODS[method](simulated(200)[1])
+    assert found.share_between(0, 1) == pytest.approx(1) and found.share_between(2, 3) == 0
+    assert found.share_between(0, 0.4) + found.share_between(0.4, 1) == pytest.approx(1)
+
+
+def test_dawid_skenes_share_is_that_of_its_classes():
+    found = dawid_skene(simulated(200)[1])
+    assert found.share_between(1 / 3, 2 / 3) == pytest.approx(found.posteriors[[1, 2]].sum(axis=1).mean())

@@ -3,11 +3,10 @@ import pandas as pd
 import pytest
 from support import long
 
-from mbtilib.labels import describe
 from mbtilib.labels.paper import paper_em, rank_transform
 from mbtilib.labels.simulate import graded_ratings, ratings_table
-from mbtilib.scoring.benchmark import bin_changes
 from mbtilib.sources.ratings import one_panel
+from mbtilib.study import soft_labels
 
 
 def simulated(seed, raters=3, levels=4, items=200):
@@ -81,16 +80,26 @@ def test_a_neutral_midpoint_lands_in_the_middle():
 
 
 def test_convergence_moves_the_labels(counted):
-    moves = bin_changes(pd.concat(map(describe.early_and_converged, counted.panels.values(), counted.fits.values())))
-    assert [len(fit.history) - 1 for fit in counted.fits.values()] == [3, 2, 3, 3]
+    moves = soft_labels.bin_changes(pd.concat(map(soft_labels.convergence, counted.fits.values())))
+    assert [len(fit.history) for fit in counted.fits.values()] == [4, 3, 4, 4]
     assert list(moves["change_bin"]) == [21, 82, 3, 111]
     assert list(moves["largest_move"].round(2)) == [0.14, 0.18, 0.04, 0.13]
 
 
 def test_random_ratings_give_the_flat_shape(counted):
-    shares = describe.against_chance(counted.panels["E/I"], counted.fits["E/I"]).query("ratings != 'given'")["share"]
+    shares = soft_labels.against_chance(counted.fits["E/I"]).query("ratings != 'given'")["share"]
     np.testing.assert_allclose(shares, [0.2, 0.4, 0.4], atol=0.02)
 
 
 def test_weak_ratings_by_hand():
-    assert describe.weak_ratings(one_panel(long("E+ E- I-", "I+ I+ I-")))["share"] == 0.5
+    assert soft_labels.weak_ratings(one_panel(long("E+ E- I-", "I+ I+ I-")))["share"] == 0.5
+
+
+def test_an_early_stop_is_not_reported_as_convergence(counted):
+    early, late = (paper_em(counted.panels["E/I"], tol=tol) for tol in (0.1, 1e-8))
+    assert "converged" not in early.report and "converged" in late.report
+    for fit in early, late:
+        count = len(fit.history)
+        assert f"{count} iterations" in fit.report and paper_em(fit.panel, max_iter=count, tol=0).table.equals(
+            fit.table
+        )

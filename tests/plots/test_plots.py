@@ -3,11 +3,44 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mbtilib.labels import describe
-from mbtilib.plots import base, labels, scores
-from mbtilib.scoring import benchmark
+from mbtilib import InputError, datasets, plots
+from mbtilib.plots import marks
+from mbtilib.sources.bundled import ROOT
+from mbtilib.study import soft_labels
 
 TABLE = pd.DataFrame({"name": list("abb"), "hue": list("xxy"), "value": [1, 2, 3], "low": [0, 1, 2], "high": [2, 4, 5]})
+# Each plot, a committed figure's table, and the column that it must show.
+FIGURES = [
+    (plots.against_chance, "random-ratings", "share"),
+    (plots.against_constant, "table-05-s-rmse", "value"),
+    (plots.audit, "audit", "share"),
+    (plots.balance, "balance", "given_mean"),
+    (plots.baseline, "baseline", "value"),
+    (plots.cases, "figure-07", "soft_label"),
+    (plots.cleaning, "kaggle/figure-05", "macro_f1"),
+    (plots.confusion, "confusion", "probability"),
+    (plots.consistency, "figure-17", "rmse"),
+    (plots.convergence, "convergence", "converged"),
+    (plots.differences, "against-constant", "estimate"),
+    (plots.distribution, "scores-tf", "share"),
+    (plots.false_alarms, "false-alarms", "share"),
+    (plots.features, "features", "r"),
+    (plots.held_out, "held-out", "gain"),
+    (plots.histograms, "methods", "share"),
+    (plots.kappa, "kappa", "estimate"),
+    (plots.label_shifts, "label-shifts", "first"),
+    (plots.leaderboard, "leaderboard", "value"),
+    (plots.mapping, "figure-06", "soft_label"),
+    (plots.moderates, "moderates", "middle"),
+    (plots.overall, "first-result", "s_rmse"),
+    (plots.pole_bias, "pole-bias-zero-shot", "share"),
+    (plots.power, "power", "power"),
+    (plots.profiles, "profiles", "shown"),
+    (plots.rater_accuracy, "rater-accuracy", "accuracy"),
+    (plots.reruns, "reruns", "share"),
+    (plots.selection, "selection", "r"),
+    (plots.stress, "figure-09", "value"),
+]
 
 
 @pytest.fixture(autouse=True)
@@ -16,24 +49,42 @@ def close():
     plt.close("all")
 
 
+def drawn(axes):
+    """Every number that a mark on these axes stands for."""
+    parts = []
+    for ax in np.ravel(axes):
+        parts += [line.get_xydata() for line in ax.lines] + [[bar.get_height()] for bar in ax.patches]
+        parts += [each.get_offsets() if each.get_array() is None else each.get_array() for each in ax.collections]
+    return np.concatenate([np.ravel(part) for part in parts]).astype(float)
+
+
+@pytest.mark.parametrize(("plot", "figure", "column"), FIGURES, ids=[each[1] for each in FIGURES])
+def test_a_figures_table_redraws_it_on_new_axes_or_the_given_ones(plot, figure, column):
+    table = pd.read_csv(ROOT / f"figures/{figure}.csv")
+    before = table.copy()
+    count = np.size(plot(table))
+    _, given = plt.subplots(1, count)
+    assert list(np.ravel(plot(table, ax=given))) == list(np.ravel(given)) and len(plt.get_fignums()) == 2
+    assert np.isclose(table[column].dropna().to_numpy()[:, None], drawn(given)).any(axis=1).all()
+    assert table.equals(before)
+
+
+def test_too_few_axes_are_refused():
+    with pytest.raises(InputError, match="4 panels"):
+        plots.rater_accuracy(datasets.reported("table-2"), plt.gca())
+
+
 def test_bars_and_dots_draw_the_table_on_the_given_axes():
     _, (left, right) = plt.subplots(1, 2)
-    assert [bar.get_height() for bar in base.bars(TABLE, "name", "value", "hue", left).patches] == [1, 2, 3]
-    assert [list(line.get_xdata()) for line in base.dots(TABLE, "name", "value", "hue", right).lines] == [[1, 2], [3]]
+    assert [bar.get_height() for bar in marks.bars(TABLE, "name", "value", "hue", left).patches] == [1, 2, 3]
+    assert [list(line.get_xdata()) for line in marks.dots(TABLE, "name", "value", "hue", right).lines] == [[1, 2], [3]]
     assert list(right.collections[1].get_segments()[0][:, 0]) == [2, 5] and round(right.lines[1].get_ydata()[0]) == 1
 
 
 def test_figure_6_shows_every_pattern_and_user(counted):
-    patterns = describe.pattern_labels(counted.panels["E/I"], counted.fits["E/I"])
-    left, right = labels.mapping(patterns, describe.five_groups(counted.fits["E/I"].table))
-    drawn = np.concatenate([points.get_offsets()[:, 1] for points in left.collections])
-    assert sorted(drawn) == list(patterns["soft_label"]) and sum(bar.get_height() for bar in right.patches) == 286
-
-
-def test_table_5_is_drawn_against_each_dimensions_constant(counted):
-    reported = benchmark.cells(benchmark.as_reported(5), ["s_rmse"])
-    axes = scores.against_baseline(reported, counted.constant.query("bins == 'release'"))
-    assert [round(ax.lines[0].get_xdata()[0], 2) for ax in axes] == [2.66, 2.70, 2.82, 3.04]
-    assert list(axes[2].lines[1].get_xdata()[1:]) == list(
-        reported.query("trait == 'T/F' and method == 'zero-shot'")["value"]
+    table = soft_labels.mapping(counted.fits["E/I"])
+    left, right = plots.mapping(table)
+    labels = np.concatenate([points.get_offsets()[:, 1] for points in left.collections])
+    assert (
+        sorted(labels) == list(table["soft_label"].dropna()) and sum(bar.get_height() for bar in right.patches) == 286
     )

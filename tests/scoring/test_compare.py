@@ -6,7 +6,8 @@ from statsmodels.stats.multitest import multipletests
 from support import cli, predictions
 
 import mbtilib
-from mbtilib.scoring import experiments, significance, splits
+from mbtilib.scoring import splits
+from mbtilib.study import protocol
 
 RNG = np.random.default_rng(0)
 TRUTH = RNG.uniform(size=120)
@@ -81,26 +82,28 @@ def test_command_with_a_system_against_itself(tmp_path):
 
 
 def test_tests_keep_their_level_on_overlapping_partitions_and_shortcuts_do_not():
-    table = experiments.false_alarms(TESTS, draws=600)
+    table = protocol.false_alarms(mbtilib.split(CORPUS), draws=600)
     shortcut = table["test"].str.startswith("shortcut")
     assert (table["low"][~shortcut] <= 0.05).all() and (table["low"][shortcut] > 0.1).all()
 
 
 def test_holm_keeps_the_level_of_a_family():
     p = stats.ttest_1samp(np.random.default_rng(0).normal(size=(100, 12, 20)), 0, axis=2).pvalue
-    assert (p.min(axis=1) < 0.05).mean() > 0.3 and np.mean([significance.adjusted(row).min() < 0.05 for row in p]) < 0.1
+    assert (p.min(axis=1) < 0.05).mean() > 0.3 and np.mean(
+        [mbtilib.stats.adjusted(row).min() < 0.05 for row in p]
+    ) < 0.1
 
 
 def test_a_t_test_over_reruns_breaks_its_promise():
-    found = experiments.reruns([10]).set_index("test")["low"]
+    found = protocol.reruns([10]).set_index("test")["low"]
     assert found["t-test over reruns"] > 0.4 and (found.drop("t-test over reruns") <= 0.05).all()
 
 
 def test_power_by_hand_and_by_simulation():
-    assert experiments.power(6, 1, 0.6) == pytest.approx(0.8**6 + 0.2**6)  # only 6 to 0 is significant
+    assert mbtilib.stats.power(6, 1, 0.6) == pytest.approx(0.8**6 + 0.2**6)  # only 6 to 0 is significant
     draws = np.random.default_rng(0).multinomial(300, [0.19, 0.11, 0.7], 1500)
-    found = np.mean([significance.binomial(a, b, 300)["p_value"] < 0.05 for a, b, _ in draws])
-    assert experiments.power(300, 0.3, 0.08) == pytest.approx(found, abs=0.04)
+    found = np.mean([mbtilib.stats.binomial(a, b, 300)["p_value"] < 0.05 for a, b, _ in draws])
+    assert mbtilib.stats.power(300, 0.3, 0.08) == pytest.approx(found, abs=0.04)
 
 
 def test_the_constant_needs_no_file():

@@ -168,3 +168,26 @@ def test_a_system_with_no_readable_score_does_not_stop_the_others_calibration():
         assert set(mbtilib.calibrate([GOOD, mute], CORPUS)["system"]) == {"a+calibrated"}
     with pytest.raises(InputError, match="No system has 3"):
         mbtilib.calibrate(mute, CORPUS)
+
+
+def test_the_papers_six_metrics_equal_the_public_ones_and_use_the_stated_poles():
+    rng = np.random.default_rng(0)
+    soft, guess = rng.random((2, 40))
+    hard = np.where((soft > 0.5) ^ (np.arange(40) < 3), "I", "E")  # three majorities disagree with the soft label
+    labels = {"softlabels": [{"E/I": each} for each in soft], "hardlabels": [{"E/I": each} for each in hard]}
+    corpus = pd.DataFrame({"id": range(40), "text": "x", **labels})
+    with pytest.warns(DataWarning, match="no readable answer"):
+        found = rows(mbtilib.score(predictions(corpus, "E/I", guess, status=["empty"] + ["ok"] * 39), corpus))
+    filled, said = [0.5, *guess[1:]], ["?", *np.where(guess[1:] > 0.5, "I", "E")]
+    expected = {name: getattr(mbtilib.metrics, name)(soft, filled) for name in ("s_rmse", "s_mae", "rmse", "mae")}
+    expected["pole_accuracy"] = metrics.accuracy_score(hard, said)
+    expected["macro_f1"] = metrics.f1_score(hard, said, average="macro")
+    assert found["value"]["paper"].to_dict() == pytest.approx(expected)
+    commonest = [mbtilib.metrics.majority(hard)] * 40
+    assert found["constant"]["paper", "macro_f1"] == pytest.approx(metrics.f1_score(hard, commonest, average="macro"))
+
+
+@pytest.mark.parametrize("metric", ["z_rmse", "macro_f1", "pole_accuracy"])
+def test_a_leaderboard_puts_the_best_first_whichever_way_the_metric_runs(metric):
+    board = mbtilib.score([predictions(CORPUS, "openness", 3.0, "flat"), GOOD], CORPUS).leaderboard(metric)
+    assert list(board["system"]) == ["a", "flat"]

@@ -5,7 +5,7 @@ from support import big_five, cli
 
 import mbtilib
 from mbtilib.scoring import splits
-from mbtilib.sources import partitions
+from mbtilib.sources import bundled, partitions
 from mbtilib.sources.corpus import read_corpus
 
 
@@ -43,7 +43,9 @@ def test_duplicates_never_straddle_whatever_their_case_spacing_or_order():
 
 
 def test_the_committed_partitions_are_the_computed_ones(real):
-    assert mbtilib.split(real.corpus).equals(pd.read_csv(partitions.STANDARD, dtype={"item": str}))
+    assert mbtilib.split(real.release / "dataset/mbtibench.jsonl").equals(
+        pd.read_csv(bundled.STANDARD_SPLITS, dtype={"item": str})
+    )
 
 
 def test_files_of_partitions(tmp_path):

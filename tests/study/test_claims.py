@@ -4,12 +4,13 @@ from contextlib import closing
 
 import pandas as pd
 import pytest
+from support import numbers
 
+from mbtilib.runner.rebuild import rebuild
 from mbtilib.sources import bundled, release
 from mbtilib.study import claims
 from mbtilib.study.claims.row import number
-from mbtilib.study.inputs import EXAMPLE, Inputs
-from mbtilib.study.rebuild import rebuild
+from mbtilib.study.inputs import Inputs
 from mbtilib.traits import DIMENSIONS
 
 
@@ -46,7 +47,7 @@ def test_what_reproduces_from_the_counts(offline):
     for pattern, cells in ("table-2/", 60), (r"table-4/.*/[A-Z]$", 24), ("table-5/baseline", 8):
         assert list(offline["status"][offline.index.str.match(pattern)]) == ["reproduced"] * cells
     assert list(offline.query("source == 'Figure 9' and status != 'reproduced'").index) == ["figure-9/hard/accuracy"]
-    assert offline.loc["finding-8", "recomputed"].startswith("1 of 24")
+    assert numbers(offline.loc["finding-8", "recomputed"]) == [1, 24, 2.76, 2.8, 0]
 
 
 def test_the_simulated_example_never_feeds_the_ledger():
@@ -65,7 +66,7 @@ def test_the_release_only_adds_to_the_offline_ledger(real, offline):
 
 def test_committed_counts_and_example_are_what_make_data_writes(with_release, tmp_path):
     rebuild(tmp_path / "data")
-    for path in [*(bundled.DATA / "counts").glob("*.csv"), EXAMPLE]:
+    for path in [*(bundled.DATA / "counts").glob("*.csv"), bundled.EXAMPLE]:
         assert path.read_bytes() == (tmp_path / "data" / path.relative_to(bundled.DATA)).read_bytes(), path.name
 
 

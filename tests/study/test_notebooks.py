@@ -1,6 +1,7 @@
 """The study's own notebooks, executed whole. That runs the exercises' solutions too."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -10,13 +11,26 @@ import pandas as pd
 import pytest
 from support import big_five, cli, predictions
 
+import mbtilib
+from mbtilib.runner.run import find_notebooks
 from mbtilib.sources.bundled import NOTEBOOKS, ROOT
-from mbtilib.study.run import find_notebooks
 
 SECTIONS = find_notebooks(NOTEBOOKS)
 
 
-def test_study_runs_with_no_release_and_no_network(tmp_path):
+def said(path):
+    """The sentences that a run computed, up to the verdict on the paper."""
+    outputs = [output for cell in nbformat.read(path, 4).cells for output in cell.get("outputs", ())]
+    return "\n".join(output.get("data", {}).get("text/markdown", "") for output in outputs).partition("\n- **")[0]
+
+
+def test_a_students_copy_runs_twice_in_one_kernel_with_no_release_and_no_network(tmp_path):
+    for path in (path for path in mbtilib.init(tmp_path, student=True) if path.suffix == ".ipynb"):
+        notebook = nbformat.read(path, 4)
+        again = [nbformat.v4.new_code_cell(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
+        again[0].source = f"kept = out, offline, formats\n{again[0].source}\nout, offline, formats = kept"
+        notebook.cells += again
+        nbformat.write(notebook, path)
     done = cli("run", "-p", "formats", "png", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "no connection" in done.stderr and "Going on without the release" in done.stderr
@@ -25,6 +39,8 @@ def test_study_runs_with_no_release_and_no_network(tmp_path):
     exhibits = json.loads((tmp_path / "results/records/quality.json").read_text(encoding="utf-8"))["exhibits"]
     simulated = {each["files"][0] for each in exhibits if each["title"].startswith("SIMULATED")}
     assert {"figures/audit.png", "tables/corpus.csv"} <= simulated and "tables/table-02.csv" not in simulated
+    page = (tmp_path / "results/notebooks/02-soft-labels.html").read_text(encoding="utf-8")
+    assert page.count("Not answered yet") == 6 and "Right, in all" not in page
 
 
 def test_study_on_the_release_gives_the_committed_results(with_release, tmp_path):
@@ -58,11 +74,13 @@ def test_notebooks_take_a_users_own_files(tmp_path):
     assert pd.read_csv(out / "own/softlabels-graded.csv")["soft_label"].corr(corpus["openness"]) > 0.8
     board = pd.read_csv(out / "tables/leaderboard.csv", index_col="system")
     assert board["openness"].idxmin() == "<b>$mine" and "data" not in board
+    assert "results/own/softlabels-paper.csv" in (out / "notebooks/02-soft-labels.html").read_text(encoding="utf-8")
     assert "<b>" not in (out / "notebooks/05-protocol.html").read_text(encoding="utf-8")
 
 
 def test_plain_papermill_with_parameters_as_text(tmp_path):
     words = ["-p", "show_text", "false", "-p", "dimensions", "T/F,J/P", "-p", "formats", "svg", "-p", "offline", "true"]
+    words += ["-p", "tolerance", "1e-8"]
     subprocess.run(
         [sys.executable, "-m", "papermill", SECTIONS["soft-labels"], "done.ipynb", *words], cwd=tmp_path, check=True
     )
@@ -71,6 +89,7 @@ def test_plain_papermill_with_parameters_as_text(tmp_path):
         "figure-11",
         "figure-12",
     ]
+    assert "No label moves" in said(tmp_path / "done.ipynb") and "E/I" not in said(tmp_path / "done.ipynb")
     assert "<th>posts</th>" not in (tmp_path / "done.ipynb").read_text(encoding="utf-8")
 
 
@@ -79,3 +98,13 @@ def test_committed_executed_notebook_is_current(path):
     source, executed = (nbformat.read(each, 4).cells for each in (path, NOTEBOOKS / "executed" / path.name))
     assert [cell.source for cell in source] == [cell.source for cell in executed if cell.id != "injected-parameters"]
     assert not any(cell.get("outputs") for cell in source), "clear the outputs; `make figures` keeps the executed copy"
+
+
+@pytest.mark.parametrize("path", SECTIONS.values(), ids=SECTIONS)
+def test_each_notebook_teaches_in_its_cells_and_links_to_its_neighbours(path):
+    cells = nbformat.read(path, 4).cells
+    lesson = "\n".join(cell.source for cell in cells).partition("## Exercises")[0]
+    assert "$$" in lesson and re.search(r"(?ms)^def .*^ *assert ", lesson)
+    paths = list(SECTIONS.values())
+    neighbours = paths[max(paths.index(path) - 1, 0) : paths.index(path) + 2]
+    assert all(f"]({each.name})" in cells[0].source for each in neighbours if each != path)

@@ -6,9 +6,9 @@ import pytest
 from support import cli
 
 from mbtilib import InputError, audit, clean
-from mbtilib.scoring import leakage
+from mbtilib.sources.bundled import EXAMPLE
 from mbtilib.sources.corpus import read_corpus
-from mbtilib.study.inputs import EXAMPLE
+from mbtilib.study import quality
 from mbtilib.text.anonymize import anonymized
 from mbtilib.text.audit import find
 from mbtilib.text.clean import clean_post
@@ -86,9 +86,9 @@ def test_cleaning_removes_a_planted_advantage():
     raw = read_corpus(EXAMPLE)
     raw = raw.with_posts([[f"I am I{'SN'[int(n)]}TJ.", "plain words " * 60] for n in raw.hard["S/N"]])
     cleaned = clean(raw).corpus
-    scores = leakage.before_and_after(raw, cleaned).query("trait == 'S/N'")["macro_f1"].tolist()
+    scores = quality.before_and_after(raw, cleaned).query("trait == 'S/N'")["macro_f1"].tolist()
     assert scores[0] == 100 and max(scores[1:]) < 60 and not len(audit(cleaned).spans)
 
 
 def test_raw_kaggle_users_name_their_type(other_data):
-    assert round(leakage.naming_own_type(read_corpus(other_data / "kaggle/raw_users.csv")), 2) == 0.89
+    assert round(quality.naming_own_type(read_corpus(other_data / "kaggle/raw_users.csv")), 2) == 0.89

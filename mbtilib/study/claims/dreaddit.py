@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 
-from mbtilib.scoring import stress
+from mbtilib.scoring import conditions
 from mbtilib.sources.bundled import reported
+from mbtilib.stats import LEVEL
+from mbtilib.study import dreaddit
 from mbtilib.study.claims.row import Claim, number, sentence
 from mbtilib.study.inputs import Inputs
 
 SOURCE = "Section 6.2.1"
-LEVEL = 0.05
 
 
 def check(inputs: Inputs) -> Iterator[Claim]:
     counts = inputs.stress
-    scores = stress.summary(counts, "first").set_index(["metric", "condition"])
+    scores = conditions.summary(counts, "first").set_index(["metric", "condition"])
     means = scores["value"]
     for condition, metric, printed in reported("figure-9", as_printed=True).to_numpy():
         claim = f"{metric} with the profile: {condition} (%)"
@@ -29,7 +30,7 @@ def check(inputs: Inputs) -> Iterator[Claim]:
         headline=True,
     )
 
-    lines = stress.profile_directions(inputs.profile_lines).set_index("condition")
+    lines = dreaddit.profile_directions(inputs.profile_lines).set_index("condition")
     soft = lines.loc["soft"]
     yield sentence(
         "finding-1",
@@ -50,7 +51,7 @@ def check(inputs: Inputs) -> Iterator[Claim]:
         f"{hard['as rated']:,} of {hard.sum():,} lines are as rated.",
     )
 
-    tests = stress.compare(counts, "first").set_index(["test", "comparison"])
+    tests = dreaddit.gaps(counts, "first").set_index(["test", "comparison"])
     welch = tests.loc["welch", "p_value"]
     yield sentence(
         "finding-2",
@@ -69,7 +70,8 @@ def check(inputs: Inputs) -> Iterator[Claim]:
             p < LEVEL,
             f"Welch's p is {p:.3f}.",
         )
-    paired, exact = tests.loc[("paired by post", "soft - none")], stress.exact_tests(counts, "first")
+    paired = tests.loc[("paired by post", "soft - none")]
+    exact = dreaddit.exact_tests(counts, "first")
     yield sentence(
         "finding-3",
         SOURCE,
@@ -82,9 +84,9 @@ def check(inputs: Inputs) -> Iterator[Claim]:
         headline=True,
     )
 
-    conflicts = stress.reading_conflicts(counts)
-    final = stress.summary(counts, "final").query("metric == 'accuracy'")["value"]
-    lowest = stress.compare(counts, "final").query("test == 'welch'")["p_value"].min()
+    conflicts = dreaddit.reading_conflicts(counts)
+    final = conditions.summary(counts, "final").query("metric == 'accuracy'")["value"]
+    lowest = dreaddit.gaps(counts, "final").query("test == 'welch'")["p_value"].min()
     yield sentence(
         "finding-4",
         SOURCE,

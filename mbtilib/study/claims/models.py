@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from mbtilib.scoring import benchmark, distributions, metrics
-from mbtilib.scoring.benchmark import SYSTEM
+from mbtilib import metrics
 from mbtilib.sources.bundled import reported
+from mbtilib.study import models
 from mbtilib.study.claims.row import DIFFERS, NEEDS_LOGS, NOT_RECOMPUTABLE, Claim, number, sentence
 from mbtilib.study.inputs import Inputs
+from mbtilib.study.models import SYSTEM
 from mbtilib.traits import DIMENSIONS
 
 TABLES = {5: ("s_rmse", "s_mae"), 9: ("rmse", "mae"), 10: metrics.HARD_METRICS}
@@ -50,12 +51,14 @@ def _cells(inputs: Inputs) -> Iterator[Claim]:
     scores = (
         {}
         if logged is None
-        else benchmark.paper_scores(logged, inputs.corpus).set_index([*SYSTEM, "trait", "metric"]).to_dict("index")
+        else models.paper_scores(logged, inputs.corpus).set_index([*SYSTEM, "trait", "metric"]).to_dict("index")
     )
     for table, names in TABLES.items():
-        for *key, value, sd in benchmark.cells(reported(f"table-{table}", as_printed=True), names).to_numpy():
-            found, note = scores.get(tuple(key), {}), "" if scores else NEEDS_LOGS
-            id, claim = "/".join([f"table-{table}", *key]), "{3} of {0} {1} on {2}".format(*key)
+        for *key, value, sd in models.cells(reported(f"table-{table}", as_printed=True), names).to_numpy():
+            found = scores.get(tuple(key), {})
+            note = "" if scores else NEEDS_LOGS
+            id = "/".join([f"table-{table}", *key])
+            claim = "{3} of {0} {1} on {2}".format(*key)
             printed = value[:-1] if table == 9 else value  # Table 9 pads two decimals with a zero
             yield number(id, f"Table {table}", claim, printed, found.get("value"), note)
             if pd.notna(sd):
@@ -66,11 +69,11 @@ def _margins() -> Iterator[Claim]:
     """The last columns of the three tables, which follow from their other cells."""
     for table, names in TABLES.items():
         scores = reported(f"table-{table}")
-        best, worst = (benchmark.mean_rank(scores, names, ties) for ties in ("min", "max"))
+        best, worst = (models.mean_rank(scores, names, ties) for ties in ("min", "max"))
         for model, method, _, metric, printed, _ in (
             reported(f"table-{table}", as_printed=True).query("trait == 'overall'").to_numpy()
         ):
-            value = (best if metric == "rank" else benchmark.overall(scores, metric))[model, method]
+            value = (best if metric == "rank" else models.overall(scores, metric))[model, method]
             row = number(
                 f"table-{table}/{model}/{method}/{metric}",
                 f"Table {table}",
@@ -90,9 +93,9 @@ def _margins() -> Iterator[Claim]:
 
 
 def _prose(inputs: Inputs) -> Iterator[Claim]:
-    five, nine, ten = (benchmark.as_reported(table) for table in TABLES)
+    five, nine, ten = (models.as_reported(table) for table in TABLES)
     constant = inputs.constant.query("bins == 'release'")
-    beaten = benchmark.beat_constant(five, constant).set_index("trait")
+    beaten = models.beat_constant(five, constant).set_index("trait")
     mean = beaten.loc["mean"]
     yield sentence(
         "finding-8",
@@ -141,7 +144,7 @@ def _prose(inputs: Inputs) -> Iterator[Claim]:
         f"It ranks first on {first} in Table 9, as reported.",
         headline=True,
     )
-    first = led_by_zero_shot(benchmark.overall(five, "s_mae"))
+    first = led_by_zero_shot(models.overall(five, "s_mae"))
     yield sentence(
         "rq2/s-mae",
         "Section 6.1, RQ2",
@@ -150,7 +153,7 @@ def _prose(inputs: Inputs) -> Iterator[Claim]:
         f"On {first} of 6.",
         FROM_CELLS,
     )
-    first = led_by_zero_shot(benchmark.overall(five, "s_rmse"))
+    first = led_by_zero_shot(models.overall(five, "s_rmse"))
     yield sentence(
         "rq2/s-rmse",
         "Section 6.1, RQ2",
@@ -159,7 +162,7 @@ def _prose(inputs: Inputs) -> Iterator[Claim]:
         f"On {first} of 6.",
         FROM_CELLS,
     )
-    accuracy = benchmark.overall(ten, "accuracy").groupby("method").mean()
+    accuracy = models.overall(ten, "accuracy").groupby("method").mean()
     yield sentence(
         "hard/zero-shot",
         "Section 6.2.2",
@@ -168,7 +171,7 @@ def _prose(inputs: Inputs) -> Iterator[Claim]:
         "Mean accuracy: " + ", ".join(f"{method} {value:.1f}" for method, value in accuracy.items()) + ".",
         FROM_CELLS,
     )
-    cells = benchmark.cells(ten, metrics.HARD_METRICS).pivot_table("value", ["trait", "model"], "metric")
+    cells = models.cells(ten, metrics.HARD_METRICS).pivot_table("value", ["trait", "model"], "metric")
     wide = (cells["accuracy"] - cells["macro_f1"] > 5).groupby("trait").sum()
     yield sentence(
         "hard/gap",
@@ -178,25 +181,26 @@ def _prose(inputs: Inputs) -> Iterator[Claim]:
         "Backbones with a mean gap above 5 points: " + ", ".join(f"{trait} {n}" for trait, n in wide.items()) + ".",
         FROM_CELLS,
     )
-    r = benchmark.rmse_and_mae(nine)[["rmse", "mae"]].corr().iloc[0, 1]
+    r = models.rmse_and_mae(nine)[["rmse", "mae"]].corr().iloc[0, 1]
     yield sentence(
         "figure-17", "Figure 17", "RMSE and MAE are consistent.", r > 0.9, f"Pearson's r is {r:.3f}.", FROM_CELLS
     )
 
 
 def _distributions(logged: pd.DataFrame | None) -> Iterator[Claim]:
-    for subject, figure in distributions.FIGURES.items():
-        id, claim = figure.lower().replace(" ", "-"), f"With {subject} prompts, the backbones favour P."
+    for subject, figure in models.FIGURES.items():
+        id = figure.lower().replace(" ", "-")
+        claim = f"With {subject} prompts, the backbones favour P."
         if subject in DIMENSIONS:
             claim = f"On {subject}, Qwen2 answers 5 more often than the other backbones."
         if logged is None:
             yield sentence(id, figure, claim, None, note=NEEDS_LOGS)
         elif subject in DIMENSIONS:
-            fives = distributions.score_distribution(logged).query("trait == @subject and score == 5")
+            fives = models.score_distribution(logged).query("trait == @subject and score == 5")
             qwen = fives["system"].str.startswith("qwen")
             own, others = fives["share"][qwen].mean(), fives["share"][~qwen].mean()
             yield sentence(id, figure, claim, own > others, f"{own:.0%} of its answers against {others:.0%}.")
         else:
             hard = logged.query("labels == 'hard' and trait == 'J/P' and method == @subject")
-            favour = distributions.pole_bias(hard)["share"] > 0.5
+            favour = models.pole_bias(hard)["share"] > 0.5
             yield sentence(id, figure, claim, favour.mean() > 0.5, f"{favour.sum()} of {len(favour)} models do.")

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import pandas as pd
 
-from mbtilib.labels import agreement, describe
+from mbtilib.labels import agreement
 from mbtilib.sources.bundled import reported
-from mbtilib.sources.corpus import Corpus
 from mbtilib.study.claims.row import (
     NEEDS_CORPORA,
     NEEDS_RELEASE,
@@ -19,21 +18,11 @@ from mbtilib.study.claims.row import (
     sentence,
 )
 from mbtilib.study.inputs import Inputs
+from mbtilib.study.quality import label_shifts, twitter_relabelled
 from mbtilib.text import audit
-from mbtilib.traits import DIMENSIONS
+from mbtilib.traits import DIMENSIONS, USERS_PER_POLE
 
-# The release has no self-reported types. Its Twitter users appear to come in blocks of six, in this order.
-TWITTER_ORDER = "ISTJ ISFJ INFJ INTJ ISTP ISFP INFP INTP ESTP ESFP ENFP ENTP ESTJ ESFJ ENFJ ENTJ"
 INFERRED = "Self-reported types are inferred from the order of the file."
-
-
-def twitter_relabelled(corpus: Corpus) -> tuple[int, int]:
-    """Twitter users whose rated type is not their inferred self-reported one, and Twitter users in all."""
-    rated = corpus.users.loc[corpus.sources == "twitter", "hardlabels"].map(
-        lambda poles: "".join(map(poles.get, DIMENSIONS))
-    )
-    own = [name for name in TWITTER_ORDER.split() for _ in range(6)]
-    return int((rated != own).sum()), len(rated)
 
 
 def check(inputs: Inputs) -> Iterator[Claim]:
@@ -100,15 +89,16 @@ def _agreement(inputs: Inputs) -> Iterator[Claim]:
 
 
 def _shifts(inputs: Inputs) -> Iterator[Claim]:
-    shifts = describe.label_shifts(inputs.rating_patterns, inputs.panels).set_index(["source", "trait"])
+    shifts = label_shifts(inputs.rating_patterns).set_index(["source", "trait"])
     for row in reported("table-4", as_printed=True).itertuples():
-        found, where = shifts.loc[(row.source, row.trait)], f"table-4/{row.source}/{row.trait}"
+        found = shifts.loc[(row.source, row.trait)]
+        where = f"table-4/{row.source}/{row.trait}"
         for pole, printed in (row.left_pole, row.left), (row.right_pole, row.right):
             users = found["first" if pole == DIMENSIONS[row.trait].first else "second"]
             yield number(f"{where}/{pole}", "Table 4", f"{row.source} users rated {pole}", printed, users)
         claim = f"Shift of {row.source} on {row.trait}"
         shift = number(f"{where}/shift", "Table 4", claim, row.shift, found["shift"], "Measured from 48 users a pole.")
-        short = 2 * describe.USERS_PER_POLE - found["first"] - found["second"]
+        short = 2 * USERS_PER_POLE - found["first"] - found["second"]
         if 0 < int(row.shift) - found["shift"] <= short:
             note = f"{shift.note} This source is {short} users short, of types that the release does not give."
             shift = replace(shift, status=NOT_RECOMPUTABLE, note=note)
@@ -155,7 +145,8 @@ def _original_corpora(inputs: Inputs) -> Iterator[Claim]:
             NEEDS_CORPORA,
         )
     for issue, source, printed in reported("table-3", as_printed=True).to_numpy():
-        id, claim = f"table-3/{issue.replace(' ', '-')}/{source}", f"Users of {source} with {issue} (%)"
+        id = f"table-3/{issue.replace(' ', '-')}/{source}"
+        claim = f"Users of {source} with {issue} (%)"
         if (issue, source) != ("incorrect labels", "twitter"):
             yield beyond(id, "Table 3", claim, printed, NEEDS_CORPORA)
         elif inputs.release:
@@ -179,7 +170,8 @@ def _text(inputs: Inputs) -> Iterator[Claim]:
     }
     results: dict[str, tuple[bool, str]] = {}
     if inputs.release:
-        plain, users = audit.plain_mentions(inputs.corpus), audit.audit(inputs.corpus).totals.set_index("kind")["users"]
+        plain = audit.plain_mentions(inputs.corpus)
+        users = audit.audit(inputs.corpus).totals.set_index("kind")["users"]
         codes, words, names = plain.values()
         found = (
             f"{codes} users have a type code, {words} a word like introvert or extraversion, "

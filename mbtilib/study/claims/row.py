@@ -2,7 +2,11 @@
 
 from dataclasses import dataclass
 
-REPRODUCED, DIFFERS, NOT_RUN, NOT_RECOMPUTABLE = STATUSES = ("reproduced", "differs", "not run", "not recomputable")
+REPRODUCED = "reproduced"
+DIFFERS = "differs"
+NOT_RUN = "not run"
+NOT_RECOMPUTABLE = "not recomputable"
+STATUSES = (REPRODUCED, DIFFERS, NOT_RUN, NOT_RECOMPUTABLE)
 NEEDS_RELEASE = "Needs the release: mbtilib fetch."
 NEEDS_LOGS = "Needs the benchmark logs: mbtilib fetch --logs."
 NEEDS_CORPORA = "Needs the original corpora, which the release does not hold."

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from mbtilib.labels import describe
 from mbtilib.labels.paper import paper_em
-from mbtilib.scoring.benchmark import bin_changes
+from mbtilib.study import soft_labels
 from mbtilib.study.claims.row import NEEDS_RELEASE, Claim, sentence
 from mbtilib.study.inputs import Inputs
 from mbtilib.traits import DIMENSIONS
@@ -27,7 +26,8 @@ def against_release(inputs: Inputs) -> pd.DataFrame:
 
 
 def check(inputs: Inputs) -> Iterator[Claim]:
-    exact, hard = "Algorithm 1 gives the released soft labels.", "A hard label is the majority's pole."
+    exact = "Algorithm 1 gives the released soft labels."
+    hard = "A hard label is the majority's pole."
     if inputs.release:
         labels, same, same_hard = against_release(inputs).drop(columns="trait").sum()
         found = f"{same:,} of {labels:,} labels are equal within {EXACT:g}."
@@ -49,7 +49,7 @@ def check(inputs: Inputs) -> Iterator[Claim]:
         "The released labels are the degree of I, N, F and P.",
     )
     for trait, figure in FIGURES.items():
-        share = describe.non_extreme_share(inputs.fits[trait].table["soft_label"])
+        share = soft_labels.non_extreme_share(inputs.fits[trait].table["soft_label"])
         yield sentence(
             f"figure-{figure}",
             f"Figure {figure}",
@@ -58,7 +58,7 @@ def check(inputs: Inputs) -> Iterator[Claim]:
             f"{share:.0%} lie in the middle three fifths.",
             "The fifths are this study's cut points.",
         )
-    order = describe.cases(inputs.panels["E/I"], inputs.fits["E/I"])
+    order = soft_labels.cases(inputs.fits["E/I"])
     leaning = order["pattern"].str.count("I")
     yield sentence(
         "figure-7",
@@ -82,10 +82,10 @@ def check(inputs: Inputs) -> Iterator[Claim]:
 
 
 def _flat_histogram(inputs: Inputs) -> Claim:
-    groups = describe.against_chance(inputs.panels["E/I"], inputs.fits["E/I"]).query("ratings != 'given'")
-    chance = groups["share"].iloc[:2].sum()
-    real = describe.non_extreme_share(inputs.labels["soft_label"])
-    weak = pd.DataFrame(map(describe.weak_ratings, inputs.panels.values()))["share"].mean()
+    groups = soft_labels.against_chance(inputs.fits["E/I"]).query("ratings != 'given'")
+    chance = groups.query("group != 'extreme'")["share"].sum()
+    real = soft_labels.non_extreme_share(inputs.labels["soft_label"])
+    weak = pd.DataFrame(map(soft_labels.weak_ratings, inputs.panels.values()))["share"].mean()
     found = (
         f"{real:.0%} of labels are non-extreme, but the rank transform gives {chance:.0%} for simulated random ratings "
         f"too. The fair evidence is that {weak:.0%} of ratings are weak ones."
@@ -96,10 +96,10 @@ def _flat_histogram(inputs: Inputs) -> Claim:
 
 
 def _early_stop(inputs: Inputs) -> Claim:
-    moves = bin_changes(pd.concat(map(describe.early_and_converged, inputs.panels.values(), inputs.fits.values())))
-    updates = [len(fit.history) - 1 for fit in inputs.fits.values()]
+    moves = soft_labels.bin_changes(pd.concat(map(soft_labels.convergence, inputs.fits.values())))
+    iterations = [len(fit.history) for fit in inputs.fits.values()]
     found = (
-        f"EM stops after {_each(updates)} updates. Run to convergence, labels move by up to "
+        f"EM stops after {_each(iterations)} iterations. Run to convergence, labels move by up to "
         f"{_each(moves['largest_move'].map('{:.2f}'.format))}, and {_each(moves['change_bin'])} users change bin."
     )
     note = "In the order E/I, S/N, T/F, J/P. The release's tolerance is 0.1; converged means 1e-8."

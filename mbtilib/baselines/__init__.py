@@ -1,0 +1,1 @@
+"""Systems that learn traits from text, and their training on partitions."""

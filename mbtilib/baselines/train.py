@@ -1,0 +1,165 @@
+"""Training the baselines on each partition, and writing their test predictions."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.preprocessing import StandardScaler
+from tqdm import tqdm
+
+from mbtilib import metrics
+from mbtilib.baselines import learners
+from mbtilib.baselines.learners import View
+from mbtilib.errors import InputError, warn
+from mbtilib.scoring.splits import choose
+from mbtilib.sources import partitions
+from mbtilib.sources.corpus import Corpus, read_corpus
+from mbtilib.sources.output import check_folder, refuse_overwrite, write_csv, write_text
+from mbtilib.sources.predictions import FILE_NAME, OK
+from mbtilib.sources.tables import Source
+from mbtilib.text import counting, pretrained
+from mbtilib.text.clean import clean
+
+MIN_TRAINING = 5
+SHARED_RUN = 12  # words in a row that mark a weak corpus's user as possibly one of the corpus's own
+Extras = Mapping[str, Mapping[str, View]]  # by the name that each adds to the stack's
+
+
+def baseline(
+    corpus: Source | Corpus | None = None,
+    *,
+    out: str | Path | None = None,
+    seed: int = 0,
+    splits: Source | None = None,
+    embeddings: bool = False,
+    embedding_model: str | None = None,
+    weak: Source | None = None,
+) -> pd.DataFrame:
+    """Train the constant, TF-IDF, style and stacked baselines on each partition, and predict its test part.
+
+    Args:
+        corpus: A labelled corpus. The default is MbtiBench.
+        out: A folder for the predictions and the partitions.
+        seed: Of the partitions and the order of training.
+        splits: Partitions, in place of the standard ones.
+        embeddings: Add sentence embeddings from MiniLM. It needs the `ml` extra.
+        embedding_model: A model or folder to take them from instead.
+        weak: A raw corpus with self-reported labels. It is cleaned, and models trained on it give further features.
+
+    Returns: A predictions table on the labels' scale.
+    Source: This study's systems, under the protocol of Chin and Wright.
+
+    >>> labels = mbtilib.datasets.labels(simulated=True).pivot(index="item", columns="trait", values="soft_label")
+    >>> corpus = mbtilib.datasets.users(simulated=True).join(labels, on="item")
+    >>> mbtilib.baseline(corpus, splits=mbtilib.split(corpus).query("split == 1"))["system"].unique().tolist()
+    ['constant', 'tfidf-words', 'tfidf-chars', 'style', 'guide', 'stack', 'stack+traits']
+    """
+    folder = None if out is None else Path(out)
+    if folder:
+        _check_out(folder, [corpus, weak])
+    users = read_corpus(corpus)
+    users.need_labels()
+    counting.check_size(users)
+    tests = choose(users, splits, seed=seed)
+    extras = {}
+    raw = None if weak is None else read_corpus(weak)
+    model = embedding_model or (pretrained.EMBEDDING_MODEL if embeddings else None)
+    if model:
+        extras["embeddings"] = learners.embedding_views(users, model)
+    views = learners.text_views(users)
+    if raw:
+        extras["weak"] = {"weak": _weak_view(raw, users, views, seed)}
+    table = predict(users.soft, tests, views, extras, seed=seed)
+    if folder:
+        settings = {"corpus": users.name, "corpus_sha256": hashlib.sha256(users.to_jsonl().encode()).hexdigest()}
+        settings |= {"seed": str(seed), "embedding_model": model or "", "weak": raw.name if raw else ""}
+        settings |= {name: version(name) for name in ("mbtilib", "scikit-learn")}
+        write_csv(folder / partitions.FILE_NAME, partitions.to_table(tests))
+        write_csv(folder / FILE_NAME, table)
+        write_text(folder / "settings.json", json.dumps(settings, indent=1))
+    return table
+
+
+def predict(
+    labels: pd.DataFrame, tests: pd.DataFrame, views: Mapping[str, View], extras: Extras | None = None, *, seed: int = 0
+) -> pd.DataFrame:
+    """The predictions table. Traits that are labelled for the same users are learnt together."""
+    together: dict[bytes, list[str]] = {}
+    for trait, values in labels.dropna(axis=1, how="all").items():
+        together.setdefault(values.notna().to_numpy().tobytes(), []).append(trait)
+    order = labels.index.argsort()[np.random.default_rng(seed).permutation(len(labels))]
+    tables = []
+    for split, test in tqdm(list(tests.items()), desc="Training", unit="partition", delay=2, disable=None):
+        for traits in together.values():
+            labelled = labels[traits[0]].notna()
+            train, new = order[(labelled & ~test).to_numpy()[order]], np.flatnonzero(labelled & test)
+            if len(train) < MIN_TRAINING:
+                raise InputError(
+                    f"Split {split} has {len(train)} training users with a label on {traits[0]}; it needs "
+                    f"{MIN_TRAINING}."
+                )
+            if not len(new):
+                continue
+            known = labels[traits].to_numpy()[train]
+            scaler = StandardScaler().fit(known)
+            for system, z in _systems(views, extras or {}, train, scaler.transform(known), new):
+                values = scaler.inverse_transform(z).clip(known.min(axis=0), known.max(axis=0)).round(10)
+                wide = pd.DataFrame(values, labels.index[new].rename("item"), pd.Index(traits, name="trait"))
+                tables.append(
+                    wide.T.stack().reset_index(name="prediction").assign(system=system, status=OK, split=split)
+                )
+    table = pd.concat(tables, ignore_index=True)[["system", "item", "trait", "prediction", "status", "split"]]
+    return table.iloc[pd.factorize(table["system"])[0].argsort(kind="stable")].reset_index(drop=True)
+
+
+def _systems(
+    views: Mapping[str, View], extras: Extras, train: np.ndarray, labels: np.ndarray, new: np.ndarray
+) -> Iterator[tuple[str, np.ndarray]]:
+    """Each system's standardised predictions for the rows `new`, whose labels are not passed in."""
+    yield "constant", np.tile([metrics.constant(trait) for trait in labels.T], (len(new), 1))
+    fits = []
+    name = "stack"
+    for suffix, added in {"traits": views, **extras}.items():
+        for system, view in added.items():
+            fits.append(learners.ridge(view, train, labels, view.values[new]))
+            yield system, fits[-1].new
+        blend = learners.stack(fits, labels)
+        if name == "stack":
+            yield name, blend.new
+        name += f"+{suffix}"
+        yield name, learners.across_traits(blend, labels).new
+
+
+def _weak_view(raw: Corpus, corpus: Corpus, views: Mapping[str, View], seed: int) -> View:
+    """What models that were trained on the other corpus alone say of each user."""
+    raw.need_labels()
+    counting.check_size(raw)
+    runs = {hash(run) for posts in corpus.users["posts"] for run in counting.ngrams(posts, [SHARED_RUN])}
+    shared = raw.users["posts"].map(lambda posts: not runs.isdisjoint(map(hash, counting.ngrams(posts, [SHARED_RUN]))))
+    shared |= counting.text_keys(raw).isin(counting.text_keys(corpus))
+    if shared.any():
+        warn(f"{shared.sum():,} users of {raw.name} share text with {corpus.name}, and are left out.")
+    soft = raw.soft[~shared].dropna(axis=1, how="all").dropna()
+    cleaned = clean(raw.subset(soft.index)).corpus if len(soft) else None
+    if cleaned is None or len(cleaned.users) < MIN_TRAINING:
+        raise InputError(f"{raw.name} needs {MIN_TRAINING} labelled users of its own who are left after cleaning.")
+    train = cleaned.users.index.argsort()[np.random.default_rng(seed).permutation(len(cleaned.users))]
+    labels = StandardScaler().fit_transform(soft.loc[cleaned.users.index].to_numpy()[train])
+    taught = learners.text_views(cleaned)
+    opinions = [
+        learners.ridge(taught[name], train, labels, views[name].values).new
+        for name in ("tfidf-words", "tfidf-chars", "style")
+    ]
+    return View(np.hstack(opinions), [StandardScaler()])
+
+
+def _check_out(folder: Path, inputs: list) -> None:
+    check_folder(folder)
+    if any(folder.glob("*.sqlite")):
+        raise InputError(f"{folder} holds a model's run, whose predictions would be replaced. Choose another --out.")
+    for name in FILE_NAME, partitions.FILE_NAME:
+        refuse_overwrite(folder / name, inputs)

@@ -1,0 +1,101 @@
+"""Executing one notebook through papermill, in a kernel of this very Python."""
+
+import logging
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+import papermill
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+from nbclient.exceptions import DeadKernelError
+
+from mbtilib.errors import InputError
+from mbtilib.study.widgets import STILL, WIDGET
+
+# Notebooks run side by side, so each keeps to one thread.
+_ENVIRONMENT = {"PYTHONUTF8": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+
+
+class NotebookError(InputError):
+    """A notebook stopped at one of its cells."""
+
+
+def execute(
+    source: Path,
+    parameters: Mapping[str, Any],
+    target: Path,
+    variables: dict[str, str],
+    kernels: list[AsyncKernelManager],
+) -> None:
+    """Write the executed notebook to `target`, even if it fails. Its kernel is added to `kernels`, for `stop`."""
+    for name in "papermill", "traitlets":
+        logging.getLogger(name).setLevel(logging.CRITICAL)
+    with TemporaryDirectory() as sockets:
+
+        class Kernel(AsyncKernelManager):
+            """Needs no registered kernel, ignores any that is, and talks over socket files, so no port can clash."""
+
+            def __init__(self, **options: Any) -> None:
+                private = {"transport": "ipc", "ip": f"{sockets}/k"} if os.name == "posix" else {}
+                super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **private, **options)
+                kernels.append(self)
+
+            async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+                quiet = [*options.get("extra_arguments", ()), "--log-level=CRITICAL"]
+                environment = os.environ | _ENVIRONMENT | variables
+                await super().start_kernel(**options | {"env": environment, "extra_arguments": quiet})
+
+        try:
+            papermill.execute_notebook(
+                _literal(source),
+                _literal(target),
+                dict(parameters),
+                kernel_name="python3",
+                kernel_manager_class=Kernel,
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                record_timing=False,
+            )
+        except papermill.PapermillExecutionError as error:
+            line = error.source.strip().partition("\n")[0][:60]
+            cause = error.evalue.partition("\n")[0] if error.ename == "InputError" else f"{error.ename}: {error.evalue}"
+            raise NotebookError(f"{source.name} failed in cell In [{error.exec_count}] (`{line}`): {cause}") from None
+        except DeadKernelError:
+            raise NotebookError(f"The kernel of {source.name} died. The machine may be out of memory.") from None
+
+
+def stop(kernels: list[AsyncKernelManager]) -> None:
+    for kernel in kernels:
+        if process := getattr(kernel.provisioner, "process", None):
+            process.kill()
+
+
+def tidy(path: Path, out: str) -> nbformat.NotebookNode:
+    """The executed notebook without timings, scratch paths and live widgets, so that equal runs give equal files."""
+    notebook = nbformat.read(path, as_version=4)
+    notebook.metadata = {key: notebook.metadata[key] for key in ("kernelspec", "language_info")}
+    for cell in notebook.cells:
+        cell.metadata.pop("papermill", None)
+        if "injected-parameters" in cell.metadata.get("tags", ()):
+            cell.id = "injected-parameters"
+            cell.source = re.sub(
+                r"(?m)^out = .*$",
+                lambda _: f"out = {papermill.translators.PythonTranslator.translate(out)}",
+                cell.source,
+            )
+        if "outputs" in cell:
+            cell.outputs = [output for output in cell.outputs if WIDGET not in output.get("data", {})]
+        for output in cell.get("outputs", ()):
+            if output.get("metadata", {}).pop(STILL, False):  # its HTML only deals with the widget that is now gone
+                del output.data["text/html"]
+    return notebook
+
+
+def _literal(path: Path) -> str:
+    """Papermill fills in `{name}` in a path."""
+    return str(path).replace("{", "{{").replace("}", "}}")

@@ -1,0 +1,172 @@
+"""Running the study: check the request, execute the notebooks side by side, then publish all of it or nothing."""
+
+import json
+import os
+import re
+import shutil
+import sys
+import time
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import nbformat
+import pandas as pd
+
+from mbtilib.errors import InputError, some, unknown, warn
+from mbtilib.runner import execute, report
+from mbtilib.sources import bundled, release
+from mbtilib.sources.output import locked
+from mbtilib.study.parameters import checked, declared
+from mbtilib.study.section import RUN_VARIABLE
+
+Plan = dict[str, tuple[Path, dict[str, Any]]]  # section: its notebook, and the parameters to pass
+
+
+def run(
+    sections: Sequence[str] = (),
+    parameters: Mapping[str, object] | None = None,
+    *,
+    out: str | Path = "results",
+    offline: bool = False,
+    notebooks: str | Path | None = None,
+) -> pd.DataFrame:
+    """Run the study's notebooks, and write their figures, tables, claims and report.
+
+    Args:
+        sections: Which to run. The default is all; the others keep their last results.
+        parameters: Each goes to every chosen notebook that has it.
+        out: The folder for the results.
+        offline: Download nothing.
+        notebooks: A folder from `init`. By default it is the working folder if that is one, and else the package's.
+
+    Returns: The claims ledger, with a row for each claim.
+    Source: Li et al. (2024), claim by claim.
+
+    >>> mbtilib.run(["start"], {"formats": "png"}, offline=True).columns[:5].tolist()
+    ['id', 'source', 'paper', 'recomputed', 'status']
+    """
+    found = find_notebooks(notebooks)
+    plan = make_plan(found, sections, parameters or {})
+    out = Path(out)
+    if (out / "notebooks").resolve() in {path.parent.resolve() for path in found.values()}:
+        raise InputError(f"Results in {out} would overwrite the notebooks themselves. Choose another --out.")
+    with locked(out), TemporaryDirectory(dir=out, prefix=".running-") as scratch:
+        if not release.available(offline=offline):
+            warn("Going on without the release: from the count tables, and with simulated text.")
+        _execute_all(plan, Path(scratch), out)
+        return _publish(list(found), Path(scratch), out)
+
+
+def find_notebooks(folder: str | Path | None) -> dict[str, Path]:
+    """Section to notebook: `02-soft-labels.ipynb` is the section `soft-labels`."""
+    pattern = "[0-9]*-*.ipynb"
+    if folder is None:
+        ours = any(_is_a_section(path.read_bytes()) for path in Path("notebooks").glob(pattern))
+        folder = "notebooks" if ours and not Path("records").is_dir() else bundled.NOTEBOOKS  # and not a run's copies
+    paths = sorted(Path(folder).glob(pattern)) or sorted(Path(folder, "notebooks").glob(pattern))
+    if not paths:
+        raise InputError(f"{folder} holds no notebooks named like 01-quality.ipynb.")
+    found = {_section_of(path): path for path in paths}
+    if twins := [path.name for path in paths if path not in found.values()]:
+        raise InputError(f"{twins[0]} and a later notebook are the same section. Rename one after its number.")
+    return found
+
+
+def make_plan(found: Mapping[str, Path], sections: Sequence[str], parameters: Mapping[str, object]) -> Plan:
+    chosen = [sections] if isinstance(sections, str) else sections or found
+    for section in chosen:
+        if section not in found:
+            raise unknown("section", section, found)
+    defaults = {section: declared(path) for section, path in found.items() if section in chosen}
+    known = dict.fromkeys(name for names in defaults.values() for name in names if name not in ("out", "offline"))
+    for name in parameters:
+        if name in ("out", "offline"):
+            raise InputError(f"Use --{name} in place of -p {name}.")
+        if name not in known:
+            raise unknown("parameter", name, known)
+    plan = {}
+    for section, own in defaults.items():
+        home = found[section].parent
+        given = {name: value for name, value in parameters.items() if name in own}
+        plan[section] = (
+            found[section],
+            {name: checked(name, value, own[name], section=section, home=home) for name, value in given.items()},
+        )
+    return plan
+
+
+def _is_a_section(notebook: bytes) -> bool:
+    """However it imports `Section`. A notebook that merely uses the library is none."""
+    return b"mbtilib.study" in notebook or all(word in notebook for word in (b"mbtilib", b"Section", b'"parameters"'))
+
+
+def _execute_all(plan: Plan, scratch: Path, out: Path) -> None:
+    (scratch / "notebooks").mkdir()
+    kernels: list = []
+
+    def work(section: str) -> str:
+        source, parameters = plan[section]
+        target = scratch / "notebooks" / source.name
+        start = time.perf_counter()
+        # The release was fetched a moment ago if it could be, so no notebook need try again.
+        parameters = parameters | {"out": str(scratch.resolve()), "offline": True}
+        about = {"section": section, "home": str(source.parent), "out": str(out)}
+        execute.execute(source, parameters, target, {RUN_VARIABLE: json.dumps(about)}, kernels)
+        notebook = execute.tidy(target, str(out))
+        nbformat.write(notebook, target)
+        target.with_suffix(".html").write_text(report.notebook_page(notebook, section), encoding="utf-8")
+        return f"  {section}: done in {time.perf_counter() - start:.0f} s"
+
+    home = next(iter(plan.values()))[0].parent
+    own = "" if home.resolve() == bundled.NOTEBOOKS else f" from {home}"
+    print(f"Running {', '.join(plan)}{own}", file=sys.stderr)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        jobs = {pool.submit(work, section): section for section in reversed(plan)}  # the later ones take longer
+        try:
+            for job in as_completed(jobs):
+                print(job.result(), file=sys.stderr)
+        except execute.NotebookError as error:
+            failed = scratch / "notebooks" / plan[jobs[job]][0].name
+            kept = out / "failed.ipynb"
+            where = f" See {shutil.copyfile(failed, kept)}." if failed.exists() else ""
+            raise execute.NotebookError(f"{str(error).rstrip('.')}.{where} Earlier results are unchanged.") from None
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            execute.stop(kernels)
+
+
+def _publish(order: list[str], scratch: Path, out: Path) -> pd.DataFrame:
+    old, new = read_records(out), read_records(scratch)
+    records = {section: record for section in [*order, *new] if (record := (old | new).get(section))}
+    if shared := [name for name, owners in _owners(records).items() if len(owners) > 1 and new.keys() & owners]:
+        warn(f"Two sections save {some(shared)}, and only one copy is kept. Rename the exhibit in one of them.")
+    pages = {_section_of(path): path.name for folder in (out, scratch) for path in folder.glob("notebooks/*.html")}
+    ledger = report.write(records, pages, scratch)
+    for path in sorted(scratch.rglob("*"), key=lambda path: path.name == "index.html"):
+        if path.is_file():
+            target = out / path.relative_to(scratch)
+            target.parent.mkdir(exist_ok=True)
+            os.replace(path, target)
+    for name in _owners(old).keys() - _owners(old | new).keys() | {"failed.ipynb"}:
+        (out / name).unlink(missing_ok=True)
+    return ledger
+
+
+def read_records(folder: Path) -> dict[str, dict]:
+    return {path.stem: json.loads(path.read_text(encoding="utf-8")) for path in folder.glob("records/*.json")}
+
+
+def _owners(records: Mapping[str, dict]) -> dict[str, list[str]]:
+    """Each saved file, and the sections that list it."""
+    owners: dict[str, list[str]] = {}
+    for section, record in records.items():
+        for name in dict.fromkeys(name for exhibit in record["exhibits"] for name in exhibit["files"]):
+            owners.setdefault(name, []).append(section)
+    return owners
+
+
+def _section_of(path: Path) -> str:
+    return re.sub(r"^\d+-", "", path.stem)

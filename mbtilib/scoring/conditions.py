@@ -1,0 +1,69 @@
+"""Scoring the stress experiment's conditions. Answers become count tables, and every score comes from those."""
+
+from itertools import combinations
+from typing import Literal, NamedTuple
+
+import pandas as pd
+import scipy.stats
+
+from mbtilib import metrics
+from mbtilib.sources.bundled import expand
+
+Reading = Literal["first", "final"]
+READINGS: tuple[Reading, ...] = ("first", "final")
+CONDITIONS = ("none", "hard", "soft", "reversed", "other")
+NO_ANSWER = "none"
+
+
+class StressCounts(NamedTuple):
+    confusion: pd.DataFrame  # reading, condition, round, truth, answer, count
+    discordant: pd.DataFrame  # reading, a, b, round, only_a, only_b, posts
+    paired: pd.DataFrame  # reading, a, b, lead, rounds, count: posts by how many more rounds a got right than b
+    readings: pd.DataFrame  # first, final, count
+
+
+def count(answers: pd.DataFrame) -> StressCounts:
+    """Count tables from `item, condition, round, truth, first, final`. As in the release, no answer counts as yes."""
+    long = answers.melt(["item", "condition", "round", "truth"], list(READINGS), "reading", "answer")
+    long["answer"] = long["answer"].replace(NO_ANSWER, "yes")
+    long["right"] = (long["answer"] == long["truth"]).astype(int)
+    confusion = long.groupby(["reading", "condition", "round", "truth", "answer"]).size().reset_index(name="count")
+    discordant = []
+    paired = []
+    present = [name for name in CONDITIONS if name in set(answers["condition"])]
+    for reading in READINGS:
+        right = long[long["reading"] == reading].pivot(index=["item", "round"], columns="condition", values="right")
+        for b, a in combinations(present, 2):
+            lead = (right[a] - right[b]).dropna().astype(int)
+            for at, part in lead.groupby("round"):
+                discordant.append((reading, a, b, at, (part == 1).sum(), (part == -1).sum(), len(part)))
+            posts = lead.groupby("item").agg(["sum", "size"]).value_counts().sort_index()
+            paired += [(reading, a, b, *key, n) for key, n in posts.items()]
+    return StressCounts(
+        confusion,
+        pd.DataFrame(discordant, columns=["reading", "a", "b", "round", "only_a", "only_b", "posts"]),
+        pd.DataFrame(paired, columns=["reading", "a", "b", "lead", "rounds", "count"]),
+        answers.groupby(list(READINGS)).size().reset_index(name="count"),
+    )
+
+
+def round_scores(counts: StressCounts, reading: str) -> pd.DataFrame:
+    """Accuracy and macro-F1 of each round, in percent."""
+    rows = []
+    for (condition, at), cells in counts.confusion.query("reading == @reading").groupby(["condition", "round"]):
+        posts = expand(cells)
+        accuracy = metrics.accuracy(posts["truth"], posts["answer"])
+        macro_f1 = metrics.macro_f1(posts["truth"], posts["answer"])
+        rows.append((condition, at, 100 * accuracy, 100 * macro_f1))
+    table = pd.DataFrame(rows, columns=["condition", "round", *metrics.HARD_METRICS])
+    return table.sort_values(
+        "condition", key=lambda names: names.map(CONDITIONS.index), kind="stable", ignore_index=True
+    )
+
+
+def summary(counts: StressCounts, reading: str) -> pd.DataFrame:
+    """Figure 9: means over the rounds, with t intervals that reflect rerunning alone."""
+    long = round_scores(counts, reading).melt(["condition", "round"], var_name="metric")
+    table = long.groupby(["metric", "condition"], sort=False)["value"].agg(value="mean", sem="sem", rounds="size")
+    margin = scipy.stats.t.ppf(0.975, table["rounds"] - 1) * table.pop("sem")
+    return table.assign(low=table["value"] - margin, high=table["value"] + margin).reset_index()

@@ -1,0 +1,271 @@
+"""For the notebook on models: Tables 5, 9 and 10, their baseline, and what the models answer.
+
+Scores have one long form: `model, method, trait, metric, value, sd, origin`.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from mbtilib import metrics, stats
+from mbtilib.errors import InputError, some, warn
+from mbtilib.llm.systems import model_and_method
+from mbtilib.metrics import Bins
+from mbtilib.scoring.measure import Target, as_in_the_paper, measure
+from mbtilib.scoring.rounds import over_rounds
+from mbtilib.sources.bundled import reported
+from mbtilib.sources.corpus import Corpus
+from mbtilib.sources.predictions import OK, REPLIED
+from mbtilib.traits import HIGHEST_SCORE, LOWEST_SCORE, MIDPOINT, soft_to_score
+
+__all__ = ["beat_constant", "majority_scores", "polarisation", "pole_bias", "score_distribution", "wide"]
+
+OVERALL = "overall"
+AS_REPORTED = "as reported"
+SYSTEM = ["model", "method"]
+MOST_VALUES = 12  # of a trait with its own scale that are counted one by one
+# The paper's figure for each trait's scores and each method's bias.
+FIGURES = {"T/F": "Figure 8", "E/I": "Figure 18", "S/N": "Figure 19", "J/P": "Figure 20"}
+FIGURES |= {"zero-shot": "Figure 13", "step-by-step": "Figure 14", "few-shot": "Figure 15", "psycot": "Figure 16"}
+
+
+def as_reported(table: int) -> pd.DataFrame:
+    return reported(f"table-{table}").assign(origin=AS_REPORTED)
+
+
+def paper_scores(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "release") -> pd.DataFrame:
+    """A predictions table in the long form. `own_constant` is the constant's score on the same users."""
+    for column, known, kind in ("item", corpus.soft.index, "ids"), ("trait", corpus.soft.columns, "traits"):
+        strangers = predictions[column][~predictions[column].isin(known)].unique()
+        if len(strangers):
+            raise InputError(f"Predictions name {kind} that {corpus.name} does not have: {some(strangers)}.")
+    answered = predictions[predictions["status"].isin(REPLIED)]
+    covered = answered.groupby(["system", "trait"])["item"].nunique().groupby("system").min()
+    for system, users in covered[covered < len(corpus.soft)].items():
+        warn(f"{system} is scored on {users} of {len(corpus.soft)} users, so it is not like for like with the paper.")
+    names = with_model_and_method(predictions).drop_duplicates("system")[["system", *SYSTEM]]
+    scores = names.merge(over_rounds(predictions, corpus, bins), on="system")
+    return scores.drop(columns="system").rename(columns={"constant": "own_constant"})
+
+
+def with_model_and_method(predictions: pd.DataFrame) -> pd.DataFrame:
+    """The authors' logs give the two apart. A predictions file has only a name."""
+    return predictions if "method" in predictions else predictions.assign(**model_and_method(predictions["system"]))
+
+
+def constant_baseline(labels: pd.DataFrame) -> pd.DataFrame:
+    """The errors of predicting each trait's mean label for everyone, under each binning, with intervals over users."""
+    tables = [
+        _constant_scores(part["soft_label"].sort_values().rename(trait), bins, metrics.SOFT_METRICS).assign(bins=bins)
+        for bins in metrics.BINNINGS
+        for trait, part in labels.groupby("trait", sort=False)
+    ]
+    return pd.concat(tables, ignore_index=True)[["bins", "trait", "metric", "value", "low", "high"]]
+
+
+def majority_scores(labels: pd.DataFrame) -> pd.DataFrame:
+    """The scores of always answering the commoner pole.
+
+    Args:
+        labels: `trait` and `hard_label`, as from `datasets.labels`.
+
+    Returns: `trait, metric, value, low, high`: accuracy and macro-F1 in percent, with 95% intervals over users.
+    Source: This study's baseline for Table 10.
+
+    >>> labels = pd.DataFrame({"trait": "E/I", "hard_label": list("EEEI")})
+    >>> mbtilib.study.models.majority_scores(labels)["value"].round(1).tolist()
+    [75.0, 42.9]
+    """
+    tables = []
+    for trait, hard in labels.groupby("trait", sort=False)["hard_label"]:
+        on_majority = (hard == metrics.majority(hard)).astype(float).sort_values()
+        tables.append(_constant_scores(on_majority.rename(trait), "release", metrics.HARD_METRICS))
+    return pd.concat(tables, ignore_index=True)
+
+
+def cells(scores: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """The per-trait cells of some metrics."""
+    return scores[scores["metric"].isin(list(names)) & (scores["trait"] != OVERALL)]
+
+
+def mean_rank(scores: pd.DataFrame, names: Iterable[str], ties: str = "min") -> pd.Series:
+    """Each method's rank among its model's methods, averaged over the cells. Cells equal to two decimals tie."""
+    table = cells(scores, names)
+    ranks = table["value"].round(2).groupby([table["model"], table["trait"], table["metric"]]).rank(method=ties)
+    return ranks.groupby([table["model"], table["method"]], sort=False).mean().rename("rank")
+
+
+def overall(scores: pd.DataFrame, metric: str) -> pd.Series:
+    """Each system's mean over the traits. Systems that lack a trait are left out."""
+    by_trait = cells(scores, [metric]).pivot_table("value", SYSTEM, "trait", sort=False)
+    return by_trait.dropna().mean(axis=1).rename(metric)
+
+
+def wide(scores: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
+    """Scores in the paper's layout.
+
+    Args:
+        scores: In the long form, as from `Inputs.scores`.
+        names: The metrics to show.
+
+    Returns: A row for each system, and a column for each trait and metric. Errors also get the `rank` of each method
+        among its model's methods, averaged over the cells.
+    Source: Tables 5, 9 and 10.
+
+    >>> mbtilib.study.models.wide(Inputs().scores(), ["s_rmse", "s_mae"]).shape
+    (24, 12)
+    """
+    table = cells(scores, names)
+    table = table.assign(column=table["trait"] + " " + table["metric"])
+    layout = table.pivot_table("value", [*SYSTEM, "origin"], "column", sort=False).rename_axis(columns=None)
+    if not set(table["metric"]) & set(metrics.HARD_METRICS):
+        ranks = [mean_rank(part, names).to_frame().assign(origin=origin) for origin, part in table.groupby("origin")]
+        layout = layout.join(pd.concat(ranks).set_index("origin", append=True))
+    return layout.reset_index()
+
+
+def rmse_and_mae(scores: pd.DataFrame) -> pd.DataFrame:
+    """Figure 17: the two errors side by side, for each system and trait."""
+    table = cells(scores, ["rmse", "mae"]).pivot_table("value", [*SYSTEM, "origin", "trait"], "metric", sort=False)
+    return table.rename_axis(columns=None).reset_index()
+
+
+def beat_constant(scores: pd.DataFrame, constant: pd.DataFrame, metric: str = "s_rmse") -> pd.DataFrame:
+    """Count the systems whose error is below the constant's.
+
+    Both sides are taken to the same digits: two for a reported score, and all for a computed one. A computed score is
+    set against the constant's on the same users.
+
+    Args:
+        scores: In the long form, as from `Inputs.scores`.
+        constant: `trait, metric, value` under one binning, as from `Inputs.constant`.
+        metric: One of the four errors.
+
+    Returns: For each trait and for their `mean`: the `constant`, the `best` error and `best_system`, and how many of
+        the `systems` do `better`.
+    Source: The question of Section 6.1, RQ1.
+
+    >>> inputs = Inputs()
+    >>> table = mbtilib.study.models.beat_constant(inputs.scores(), inputs.constant.query("bins == 'release'"))
+    >>> table.set_index("trait").loc["mean", ["better", "systems"]].tolist()
+    [1, 24]
+    """
+    marks = constant[constant["metric"] == metric].set_index("trait")["value"]
+    rows = cells(scores, [metric])
+    own_marks = rows.reindex(columns=["own_constant"])["own_constant"]
+    rows = rows.assign(mark=own_marks.fillna(rows["trait"].map(marks)))
+
+    def by_trait(column: str) -> pd.DataFrame:
+        table = rows.pivot_table(column, [*SYSTEM, "origin"], "trait", sort=False)
+        return table.assign(mean=table.mean(axis=1, skipna=False))
+
+    errors, to_beat = by_trait("value"), by_trait("mark")
+    better = errors < to_beat - 1e-9
+    printed = errors.index.get_level_values("origin") == AS_REPORTED
+    better.loc[printed] = errors[printed].round(2) < to_beat[printed].round(2)
+    table = pd.DataFrame(
+        {
+            "constant": pd.concat([marks, pd.Series({"mean": marks.mean()})]),
+            "best": errors.min(),
+            "best_system": errors.droplevel("origin").idxmin().map(" ".join),
+            "better": better.sum(),
+            "systems": errors.count(),
+        }
+    )
+    return table.loc[errors.columns].rename_axis("trait").reset_index()
+
+
+def score_distribution(predictions: pd.DataFrame) -> pd.DataFrame:
+    """How each system's readable soft answers are spread, whatever the truth.
+
+    Args:
+        predictions: `system, trait, prediction, status, labels`, as from `Inputs.answers`.
+
+    Returns: The `answers` at each `score`, and their `share` with a 95% interval. Answers from 0 to 1 are shown on
+        the models' `scale`, 1 to 9. A trait with others keeps its own units, in nine steps if it has many values.
+    Source: Figures 8 and 18 to 20.
+
+    >>> answers = pd.DataFrame({"system": "a", "trait": "E/I", "prediction": [0, 0.5, 0.5]})
+    >>> table = mbtilib.study.models.score_distribution(answers.assign(status="ok", labels="soft"))
+    >>> table["answers"].tolist()
+    [1, 0, 0, 0, 2, 0, 0, 0, 0]
+    """
+    soft = predictions[(predictions["labels"] == "soft") & (predictions["status"] == OK)]
+    steps = {trait: _steps(values) for trait, values in soft.groupby("trait")["prediction"]}
+    own_scale = _on_their_own_scale(soft)
+    rows = []
+    for (system, trait), values in soft.groupby(["system", "trait"], sort=False)["prediction"]:
+        if trait in own_scale:
+            scale = "own"
+            scores = steps[trait]
+        else:
+            scale = "1 to 9"
+            scores = np.arange(LOWEST_SCORE, HIGHEST_SCORE + 1)
+            values = soft_to_score(values)
+        counts = np.bincount(np.digitize(values, (scores[1:] + scores[:-1]) / 2), minlength=len(scores))
+        rows += [(system, trait, score, count, len(values), scale) for score, count in zip(scores, counts, strict=True)]
+    table = pd.DataFrame(rows, columns=["system", "trait", "score", "answers", "of", "scale"])
+    return stats.with_share(table.astype({"answers": int, "of": int}), "answers", "of")
+
+
+def polarisation(distribution: pd.DataFrame) -> pd.DataFrame:
+    """How often each system answers at the ends of the scale, and at its middle.
+
+    Args:
+        distribution: From `score_distribution`. Traits on their own scale have no known ends, and are left out.
+
+    Returns: Each system's share of answers at 1, 2, 8 or 9 (`outer`) and at 5 (`five`).
+    Source: Section 6.1 of the paper.
+
+    >>> answers = pd.DataFrame({"system": "a", "trait": "E/I", "prediction": [0, 0.5, 0.5, 0.75]})
+    >>> spread = mbtilib.study.models.score_distribution(answers.assign(status="ok", labels="soft"))
+    >>> mbtilib.study.models.polarisation(spread).iloc[0].to_dict()
+    {'system': 'a', 'outer': 0.25, 'five': 0.5}
+    """
+    rows = distribution[distribution["scale"] != "own"]
+    zones = {"outer": rows["score"].isin([1, 2, 8, 9]), "five": rows["score"] == 5, "all": True}
+    counts = pd.DataFrame(zones).mul(rows["answers"], axis=0).groupby(rows["system"], sort=False).sum()
+    return counts[["outer", "five"]].div(counts["all"], axis=0).reset_index()
+
+
+def pole_bias(predictions: pd.DataFrame) -> pd.DataFrame:
+    """How often each system leans to the second pole, among its answers that take a side.
+
+    Args:
+        predictions: `system, trait, prediction, status`, as from `Inputs.answers`. A trait with answers outside 0 to 1
+            has no known midpoint, and is left out with a note.
+
+    Returns: Answers on the `second` pole, `sided` and on `neither`, and the `share` with a 95% interval.
+    Source: Figures 13 to 16.
+
+    >>> answers = pd.DataFrame({"system": "a", "trait": "E/I", "prediction": [0, 0.5, 0.75, 1], "status": "ok"})
+    >>> mbtilib.study.models.pole_bias(answers)[["second", "sided", "neither"]].iloc[0].tolist()
+    [2, 3, 1]
+    """
+    if own_scale := _on_their_own_scale(predictions):
+        warn(f"The answers on {some(own_scale)} have a scale of their own, so their lean to a pole is not shown.")
+    rows = with_model_and_method(predictions[~predictions["trait"].isin(own_scale)])
+    sided = (rows["status"] == OK) & (rows["prediction"] != MIDPOINT)
+    table = rows.assign(second=sided & (rows["prediction"] > MIDPOINT), sided=sided, neither=~sided)
+    counts = table.groupby(["system", "method", "trait"], sort=False)[["second", "sided", "neither"]].sum()
+    return stats.with_share(counts.reset_index(), "second", "sided")
+
+
+def _constant_scores(labels: pd.Series, bins: Bins, names: Iterable[str]) -> pd.DataFrame:
+    """The labels come sorted, so that the interval does not depend on the users' order."""
+    labels = labels.reset_index(drop=True)
+    entries = Target(labels).judge_constant(labels.index, labels.index, bins)
+    draws = stats.resampled(lambda weights: as_in_the_paper(measure(entries, weights)), len(labels))
+    table = stats.interval(draws).assign(value=as_in_the_paper(measure(entries)).iloc[0], trait=labels.name)
+    return table.loc[list(names)].reset_index(names="metric")[["trait", "metric", "value", "low", "high"]]
+
+
+def _on_their_own_scale(predictions: pd.DataFrame) -> list[str]:
+    outside = (predictions["prediction"] < 0) | (predictions["prediction"] > 1)
+    return list(predictions["trait"][outside].unique())
+
+
+def _steps(values: pd.Series) -> np.ndarray:
+    distinct = np.unique(values)
+    return distinct if len(distinct) <= MOST_VALUES else np.linspace(distinct[0], distinct[-1], 9)

@@ -1,0 +1,286 @@
+"""For the notebook on the protocol: the leaderboard, and simulations and controls that check the protocol itself."""
+
+import warnings
+from collections.abc import Collection, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+import scipy.stats
+from sklearn.feature_selection import SelectKBest, f_regression
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from mbtilib import metrics, stats
+from mbtilib.baselines import learners, train
+from mbtilib.baselines.learners import View
+from mbtilib.errors import DataWarning
+from mbtilib.scoring import compare
+from mbtilib.scoring.entries import CONSTANT, MEAN
+from mbtilib.scoring.measure import bin_errors
+from mbtilib.scoring.score import Scores, score
+from mbtilib.sources import partitions
+from mbtilib.sources.corpus import Corpus, read_corpus
+from mbtilib.sources.tables import Source
+from mbtilib.stats import LEVEL, POWER
+from mbtilib.study import models
+from mbtilib.text.features import groups
+
+__all__ = ["by_binning", "controls", "detectable_error", "false_alarms", "groups", "ranking", "reruns"]
+
+FIXED = "fixed systems"
+NO_SIGNAL = "retrained, no signal"
+EQUAL_SIGNAL = "retrained, equal signal"
+NULLS = (FIXED, NO_SIGNAL, EQUAL_SIGNAL)
+MOST_USERS = 500  # of a corpus, in the simulation of false alarms
+
+
+def ranking(scores: Scores, tests: pd.DataFrame, metric: str = "s_rmse") -> pd.DataFrame:
+    """The leaderboard, with each system's test against the constant.
+
+    Args:
+        scores: From `mbtilib.score`.
+        tests: From `mbtilib.compare` with `against="constant"`.
+        metric: What to rank by.
+
+    Returns: `scores.leaderboard(metric)`, with `p_value` and `p_holm` for the squared error over all the traits.
+    Source: Section 3 of Chin and Wright.
+
+    >>> corpus = pd.DataFrame({"item": list("abcdef"), "text": "x", "E/I": [0, 0.2, 0.4, 0.6, 0.8, 1]})
+    >>> guess = pd.DataFrame({"item": list("abcdef"), "E/I": [0.1, 0.1, 0.4, 0.6, 0.9, 0.9]})
+    >>> tests = mbtilib.compare(guess, corpus, against="constant")
+    >>> mbtilib.study.protocol.ranking(mbtilib.score(guess, corpus), tests)["p_value"].round(2).tolist()
+    [0.05]
+    """
+    rows = tests[tests["test"] == compare.SQUARED]
+    overall = rows.drop_duplicates("a", keep="last")  # the mean over the traits, or the only trait
+    board = scores.leaderboard(metric)
+    p_values = overall.set_index("a")[["p_value", "p_holm"]].reindex(board["system"][board["value"].notna()])
+    return board.join(p_values, on="system")
+
+
+# Only the released notebooks call this; today's do it in their own cells.
+def best_reported() -> tuple[str, float]:
+    """The paper's system with the lowest mean S-RMSE, as reported."""
+    means = models.overall(models.as_reported(5), "s_rmse")
+    return " ".join(means.idxmin()), float(means.min())
+
+
+def by_binning(entries: pd.DataFrame) -> pd.DataFrame:
+    """S-RMSE under each binning, with the paired test of squared errors in bins against the system `constant`.
+
+    Args:
+        entries: `.entries` from `mbtilib.score`. Only systems with partitions take part, so that all are scored alike.
+
+    Returns: `bins, trait, system, s_rmse, p_value`, where the trait `mean` averages the others.
+    Source: Section 5.2 and Appendix F.1 of the paper, which differ on the bins.
+
+    >>> corpus = Inputs().corpus  # simulated
+    >>> guess = mbtilib.split(corpus).query("part == 'test'").assign(system="constant", trait="E/I", prediction=0.5)
+    >>> mbtilib.study.protocol.by_binning(mbtilib.score(guess, corpus).entries)["bins"].unique().tolist()
+    ['release', 'nine', 'ten']
+    """
+    entries = entries[entries["split"] > 0]
+    rows = []
+    for bins in metrics.BINNINGS:
+        errors = bin_errors(entries["unit_truth"].to_numpy(), entries["unit_prediction"].to_numpy(), bins)
+        grids = {
+            key: part.pivot_table("squared", "item", "split")
+            for key, part in entries.assign(squared=errors**2).groupby(["system", "trait"], sort=False)
+        }
+        for system, traits in entries.groupby("system", sort=False)["trait"].unique().items():
+            values = {trait: np.sqrt(grids[system, trait].mean()).mean() for trait in traits}
+            leads = {trait: grids[system, trait] - grids[CONSTANT, trait] for trait in traits}
+            values = {MEAN: np.mean(list(values.values())), **values}
+            leads[MEAN] = pd.concat(leads).groupby("item").mean()
+            for trait, value in values.items():
+                test = compare.squared_error(leads[trait].to_numpy(), trained=True)
+                rows.append((bins, trait, system, value, test["p_value"]))
+    return pd.DataFrame(rows, columns=["bins", "trait", "system", "s_rmse", "p_value"])
+
+
+def reruns(
+    rounds: Sequence[int] = (2, 3, 5, 10, 20, 50), *, posts: int = 300, draws: int = 400, seed: int = 0
+) -> pd.DataFrame:
+    """Simulate how often each test calls two equally good systems different, when they are rerun on one set of posts.
+
+    Each system is right on 73% of all posts. It finds its own posts hard, and mostly repeats itself when rerun.
+
+    Args:
+        rounds: The numbers of reruns to try.
+        posts: In each simulated test set.
+        draws: Test sets for each number of reruns.
+        seed: Of the simulation.
+
+    Returns: For each `test` and number of `rounds`, the `share` of false alarms with a 95% interval.
+    Source: This study's simulation of the design of Section 6.2.1.
+
+    >>> table = mbtilib.study.protocol.reruns([10], draws=100)
+    >>> table.loc[table["share"].idxmax(), "test"]
+    't-test over reruns'
+    """
+    rng = np.random.default_rng(seed)
+    bar = scipy.stats.norm.ppf(0.73)
+    rows = []
+    for n in rounds:
+        for_both = 0.9 * rng.normal(size=(draws, 1, 1, posts))
+        for_each = 0.4 * rng.normal(size=(draws, 2, 1, posts))
+        for difficulty in for_both + for_each:
+            a, b = (difficulty + np.sqrt(0.03) * rng.normal(size=(2, n, posts)) < bar) * 1.0
+            results = {
+                "t-test over reruns": stats.welch(a.mean(axis=1), b.mean(axis=1)),
+                "paired by post": stats.paired_t(a.mean(axis=0), b.mean(axis=0)),
+                "binomial, one round": compare.exact(a[0] - b[0]),
+            }
+            rows += [(name, n, result["p_value"]) for name, result in results.items()]
+    return _rejections(pd.DataFrame(rows, columns=["test", "rounds", "p_value"]))
+
+
+def false_alarms(splits: pd.DataFrame, *, draws: int = 1000, seed: int = 0) -> pd.DataFrame:
+    """Simulate how often each test rejects a true null on overlapping partitions, beside two tempting shortcuts.
+
+    The two systems are equally good by symmetry. Retrained ones are ridge regressions on separate features, under a
+    strong penalty, which is the hard case for a test over users.
+
+    Args:
+        splits: From `mbtilib.split`. The first 500 users are used.
+        draws: Simulated pairs of systems under each null.
+        seed: Of the simulation.
+
+    Returns: For each `null` and `test`, the `share` of false alarms with a 95% interval.
+    Source: This study's check on the tests of `mbtilib.compare`.
+
+    >>> table = mbtilib.study.protocol.false_alarms(mbtilib.split(Inputs().corpus), draws=40)
+    >>> table.loc[table["share"].idxmax(), "test"].startswith("shortcut")
+    True
+    """
+    parts = splits.pivot(index="item", columns="split", values="part").loc[splits["item"].unique()]
+    tested = (parts == "test").to_numpy()[:MOST_USERS]
+    rng = np.random.default_rng(seed)
+    rows = []
+    for null in NULLS:
+        for _ in range(draws):
+            truth = rng.normal(size=(len(tested), 1))
+            a, b = (_simulated_system(null, truth, tested, rng) for _ in range(2))
+            right = np.where(tested, (a * truth > 0) * 1.0 - (b * truth > 0), np.nan)
+            error = np.where(tested, (a - truth) ** 2 - (b - truth) ** 2, np.nan)
+            results = {
+                "binomial": compare.exact(right[:, 0]),
+                "averaged t": stats.averaged_t(right),
+                compare.SQUARED: compare.squared_error(error, trained=null != FIXED),
+                "shortcut: partitions as independent": stats.paired_t(np.nanmean(error, axis=0)),
+                "shortcut: all entries pooled": stats.paired_t(error[tested]),
+            }
+            rows += [(null, name, result["p_value"]) for name, result in results.items()]
+    return _rejections(pd.DataFrame(rows, columns=["null", "test", "p_value"]))
+
+
+# Only the released notebooks call this; today's do it in their own cells.
+def power_curves(sizes: Collection[int], discordant: float) -> pd.DataFrame:
+    leads = np.arange(0, min(discordant, 0.25), 0.0025)
+    rows = [(n, 100 * lead, stats.power(n, discordant, lead)) for n in sizes for lead in leads]
+    return pd.DataFrame(rows, columns=["entries", "lead", "power"])
+
+
+# Only the released notebooks call this; today's do it in their own cells.
+def detectable(curves: pd.DataFrame) -> pd.Series:
+    """The smallest lead, in accuracy points, that each size finds four times in five."""
+    return curves["lead"].where(curves["power"] >= POWER).groupby(curves["entries"]).min()
+
+
+def detectable_error(comparison: pd.Series, reference_rmse: float) -> float:
+    """The fall in RMSE that a paired test as precise as this one would find four times in five.
+
+    Args:
+        comparison: A row of `mbtilib.compare` for the squared error.
+        reference_rmse: Of the system to be beaten, on the scale from 0 to 1.
+
+    Returns: The fall, as a share of that RMSE.
+    Source: The normal approximation to the test's power.
+
+    >>> row = pd.Series({"estimate": -0.01, "statistic": -4.0})
+    >>> round(mbtilib.study.protocol.detectable_error(row, 0.3), 2)
+    0.04
+    """
+    error = comparison["estimate"] / comparison["statistic"]
+    gap = (scipy.stats.norm.ppf(1 - LEVEL / 2) + scipy.stats.norm.ppf(POWER)) * error
+    return float(1 - np.sqrt(max(1 - gap / reference_rmse**2, 0)))
+
+
+def controls(corpus: Source | Corpus, splits: Source, *, seed: int = 0) -> tuple[Scores, pd.DataFrame]:
+    """Deal the labels out to other users, so that no text can predict them, and try all the same.
+
+    Args:
+        corpus: A labelled corpus.
+        splits: Its partitions.
+        seed: Of the deal.
+
+    Returns: The baselines' scores on those labels. And a table of the test correlation `r` (mean, `low` and `high`
+        over partitions) when 300 words are `selected` before splitting, or on the training part alone.
+    Source: The warning in Section 2.2 of Chin and Wright.
+
+    >>> corpus = Inputs().corpus  # simulated
+    >>> _, table = mbtilib.study.protocol.controls(corpus, mbtilib.split(corpus).query("split <= 2"))
+    >>> table.groupby("selected")["r"].mean().idxmax()
+    'before splitting'
+    """
+    corpus = read_corpus(corpus)
+    tests = partitions.read_partitions(splits, corpus)
+    views = learners.text_views(corpus)
+    scores = shuffled_control(corpus, tests, views, seed=seed)
+    return scores, early_selection(views["tfidf-words"], corpus.soft, tests, seed=seed)
+
+
+def shuffled_control(corpus: Corpus, tests: pd.DataFrame, views: Mapping[str, View], *, seed: int = 0) -> Scores:
+    noise = corpus.with_labels(_shuffled(corpus.soft, seed))
+    with warnings.catch_warnings(action="ignore", category=DataWarning):  # by chance, some will look reversed
+        return score(train.predict(noise.soft, tests, views, seed=seed), noise, splits=partitions.to_table(tests))
+
+
+def early_selection(
+    view: View, labels: pd.DataFrame, tests: pd.DataFrame, *, keep: int = 300, seed: int = 0
+) -> pd.DataFrame:
+    values = (learners.Shared().fit_transform(view.values) > 0).astype(float)
+    rows = []
+    for trait, column in _shuffled(labels, seed).items():
+        known = column.notna().to_numpy()
+        y = column.to_numpy()
+        for _, test in tests.items():
+            training, new = known & ~test.to_numpy(), known & test.to_numpy()
+            for when, seen in ("before splitting", known), ("on the training part", training):
+                with np.errstate(invalid="ignore"):  # a term that every user has does not vary
+                    selector = SelectKBest(f_regression, k=min(keep, values.shape[1])).fit(values[seen], y[seen])
+                chosen = selector.transform(values).toarray()
+                model = make_pipeline(StandardScaler(), Ridge(100)).fit(chosen[training], y[training])
+                rows.append((trait, when, np.corrcoef(model.predict(chosen[new]), y[new])[0, 1]))
+    table = pd.DataFrame(rows, columns=["trait", "selected", "r"])
+    return table.groupby(["trait", "selected"], sort=False)["r"].agg(r="mean", low="min", high="max").reset_index()
+
+
+# Only the released notebooks call this; today's do it in their own cells.
+def overconfident(predictions: pd.DataFrame, labels: pd.DataFrame, times: float = 4) -> pd.DataFrame:
+    """The same ranking of users, stretched away from the mean as a polarised model's answers are."""
+    mean, low, high = (predictions["trait"].map(each) for each in (labels.mean(), labels.min(), labels.max()))
+    stretched = (mean + times * (predictions["prediction"] - mean)).clip(low, high)
+    return predictions.assign(system=predictions["system"] + " stretched", prediction=stretched)
+
+
+def _shuffled(labels: pd.DataFrame, seed: int) -> pd.DataFrame:
+    return labels.sample(frac=1, random_state=seed + 1).set_axis(labels.index)
+
+
+def _rejections(tests: pd.DataFrame) -> pd.DataFrame:
+    """The share of p-values below the level, by every other column."""
+    keys = [tests[name] for name in tests.columns.drop("p_value")]
+    counts = (tests["p_value"] < LEVEL).groupby(keys, sort=False).agg(rejected="sum", draws="size")
+    return stats.with_share(counts.reset_index(), "rejected", "draws")
+
+
+def _simulated_system(null: str, truth: np.ndarray, tested: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Predictions, as users by partitions."""
+    if null == FIXED:
+        return 0.3 * truth + 0.45 * rng.normal(size=truth.shape)
+    x = rng.normal(size=(len(truth), 20)) + (0.1 * truth if null == EQUAL_SIGNAL else 0)
+    training = ~tested.T[:, :, None] * x  # partitions by users by features, with the test users zeroed
+    normal = training.transpose(0, 2, 1)
+    return x @ np.linalg.solve(normal @ training + 3000 * np.eye(20), normal @ truth)[:, :, 0].T

@@ -1,0 +1,101 @@
+"""Counting words, n-grams and style categories. A user's counts depend on that user's text alone."""
+
+import re
+import tomllib
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from mbtilib.errors import InputError
+from mbtilib.sources.corpus import Corpus
+
+STYLE = tomllib.loads(Path(__file__).with_name("style.toml").read_text(encoding="utf-8"))
+MAX_CHARACTERS = 200_000_000
+_WORD = re.compile(r"\w+(?:'\w+)*")
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold().replace("’", "'"))
+
+
+def ngrams(posts: Sequence[str], sizes: Sequence[int]) -> Iterator[str]:
+    """Runs of words. None reaches from one post into the next."""
+    for tokens in map(words, posts):
+        for size in sizes:
+            yield from map(" ".join, zip(*(tokens[at:] for at in range(size)), strict=False))
+
+
+def lengths(corpus: Corpus) -> pd.Series:
+    """Each user's number of words, and at least 1."""
+    return corpus.texts.map(lambda text: max(len(words(text)), 1))
+
+
+def style(corpus: Corpus) -> pd.DataFrame:
+    """The categories and marks of `style.toml`, per 100 words."""
+    rates = categories(corpus, {name: listed.split(", ") for name, listed in STYLE["words"].items()})
+    texts = corpus.texts.tolist()
+    per_100 = 100 / lengths(corpus)
+    patterns = {name: re.compile(pattern) for name, pattern in STYLE["marks"].items()}
+    return rates.assign(**{name: per_100 * [len(p.findall(text)) for text in texts] for name, p in patterns.items()})
+
+
+def categories(corpus: Corpus, dictionary: Mapping[str, Sequence[str]]) -> pd.DataFrame:
+    """Matches per 100 words. As in LIWC, a word's own entry comes before any stem, and a long stem before a short.
+
+    A phrase counts in addition to its words. An entry with no word in it, such as `:)`, is counted as typed.
+    """
+    homes: dict[str, set[int]] = defaultdict(set)
+    signs: dict[str, set[int]] = defaultdict(set)
+    for at, entries in enumerate(dictionary.values()):
+        for entry in entries:
+            if re.match(r"['’]?\w", entry):
+                homes[" ".join(words(entry)) + "*" * entry.endswith("*")].add(at)
+            else:
+                signs[entry].add(at)
+    stems = sorted({len(key) - 1 for key in homes if key.endswith("*")}, reverse=True)
+    openers = {key.split()[0] for key in homes if " " in key}
+    longest = max((key.count(" ") + 1 for key in homes), default=1)
+    known: dict[str, list[int]] = {}
+
+    def home(gram: str) -> list[int]:
+        if gram not in known:
+            keys = [gram, *(gram[:size] + "*" for size in stems if gram.rfind(" ") + 1 < size <= len(gram))]
+            known[gram] = list(next((homes[key] for key in keys if key in homes), ()))
+        return known[gram]
+
+    rows = []
+    for posts in corpus.users["posts"]:
+        grams = Counter[str]()
+        row = [0] * len(dictionary)
+        for tokens in map(words, posts):
+            grams.update(tokens)
+            for start in (at for at, token in enumerate(tokens) if token in openers):
+                grams.update(
+                    " ".join(tokens[start:end]) for end in range(start + 2, min(start + longest, len(tokens)) + 1)
+                )
+        hits = [(home(gram), n) for gram, n in grams.items()]
+        for places, n in hits + [(list(at), "\n".join(posts).count(sign)) for sign, at in signs.items()]:
+            for at in places:
+                row[at] += n
+        rows.append(row)
+    return pd.DataFrame(rows, corpus.users.index, list(dictionary)).mul(100 / lengths(corpus), axis=0)
+
+
+def guide_signs(names: Sequence[str], first: str, second: str) -> np.ndarray:
+    """+1 for each style feature that the rating guide links to the second pole, and -1 for the first."""
+    signs = {pole: np.isin(names, STYLE["guide"][pole]["signs"]).astype(float) for pole in (first, second)}
+    return signs[second] - signs[first]
+
+
+def text_keys(corpus: Corpus) -> pd.Series:
+    """Equal for users with the same posts, whatever their order, case, spacing and punctuation."""
+    return corpus.users["posts"].map(lambda posts: "\n".join(sorted({" ".join(words(p)) or p.strip() for p in posts})))
+
+
+def check_size(corpus: Corpus) -> None:
+    if sum(len(post) for posts in corpus.users["posts"] for post in posts) > MAX_CHARACTERS:
+        raise InputError(f"{corpus.name} has more than the limit of {MAX_CHARACTERS:,} characters. Take a sample.")

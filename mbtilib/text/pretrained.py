@@ -1,0 +1,78 @@
+"""Pretrained models, from the Hugging Face hub or a folder. They need the optional `ml` extra."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+
+import numpy as np
+from tqdm import tqdm
+
+from mbtilib.errors import InputError
+from mbtilib.sources import release
+from mbtilib.sources.output import replacing
+
+NER_MODEL = "dslim/bert-base-NER"
+EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+WINDOW = 256  # tokens
+BATCH = 32  # windows
+
+
+def named_entities(texts: list[str]) -> Iterator[list[tuple[int, int, str]]]:
+    """Each text's entities as start, end and kind. Long texts are read in overlapping windows."""
+    name = os.environ.get("MBTILIB_NER_MODEL", NER_MODEL)
+    with _loading(name):
+        from transformers import pipeline
+
+        tagger = pipeline("token-classification", name, aggregation_strategy="first", stride=64)
+    for text in tqdm(texts, desc="Finding names", unit="post", delay=2):
+        yield [(each["start"], each["end"], each["entity_group"]) for each in tagger(text)]
+
+
+def embeddings(users: list[list[str]], name: str = EMBEDDING_MODEL) -> np.ndarray:
+    """The mean of the unit vectors of each user's posts. It is cached by the model's name and the text."""
+    path = release.cache() / "embeddings" / f"{hashlib.sha256(json.dumps([name, users]).encode()).hexdigest()}.npy"
+    with suppress(OSError, ValueError, EOFError):  # not cached yet, or damaged
+        return np.load(path)
+    with _loading(name):
+        import torch
+        from transformers import AutoModel, AutoTokenizer
+
+        tokenizer = AutoTokenizer.from_pretrained(name)
+        model = AutoModel.from_pretrained(name)
+    options = {
+        "truncation": True,
+        "max_length": WINDOW,
+        "return_overflowing_tokens": True,
+    }  # a long post is read in pieces
+    pieces = [(ids, at) for at, posts in enumerate(users) for ids in tokenizer(posts or [""], **options)["input_ids"]]
+    pieces.sort(key=lambda piece: len(piece[0]))
+    sums = np.zeros((len(users), model.config.hidden_size))
+    for start in tqdm(range(0, len(pieces), BATCH), desc="Embedding posts", unit="batch", delay=2):
+        ids, owners = zip(*pieces[start : start + BATCH], strict=True)
+        batch = tokenizer.pad({"input_ids": list(ids)}, return_tensors="pt")
+        with torch.inference_mode():
+            vectors = (model(**batch).last_hidden_state * batch["attention_mask"][..., None]).sum(dim=1)
+        np.add.at(sums, list(owners), torch.nn.functional.normalize(vectors.float()).numpy())
+    means = sums / np.bincount([at for _, at in pieces])[:, None]
+    with replacing(path) as scratch:
+        np.save(scratch, means)
+    return means
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    if not (find_spec("torch") and find_spec("transformers")):
+        raise InputError(
+            f"{name} needs the optional extra. In the project's folder run `make ml`, or pip install '.[ml]'."
+        )
+    from transformers.utils import logging
+
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise InputError(f"Could not load the model {name}: {str(error).splitlines()[0]}") from None

@@ -1,0 +1,74 @@
+"""`init`, `sweep` and the gallery."""
+
+import json
+
+import nbformat
+import pandas as pd
+import pytest
+from support import cli, snapshot, write_notebook
+
+import mbtilib
+from mbtilib.llm.prompts import Prompts
+from mbtilib.sources.bundled import ROOT
+from mbtilib.sources.output import to_latex
+
+pytestmark = pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
+
+
+def test_edited_notebooks_are_run_and_never_overwritten(tmp_path):
+    assert cli("init", tmp_path).returncode == 0 and cli("init", tmp_path).returncode == 0
+    assert Prompts(tmp_path / "templates").texts == Prompts().texts
+    path = tmp_path / "notebooks/00-start.ipynb"
+    path.write_text(path.read_text(encoding="utf-8").replace('\\"first-result\\"', '\\"mine\\"'), encoding="utf-8")
+    before = snapshot(tmp_path)
+    assert "other versions of 00-start.ipynb" in cli("init", tmp_path).stderr and snapshot(tmp_path) == before
+    done = cli("run", "start", "--offline", "-p", "formats", "svg", cwd=tmp_path)
+    assert "from notebooks" in done.stderr and (tmp_path / "results/figures/mine.svg").exists()
+
+
+def test_student_copies_keep_every_exercise_with_its_check_and_no_solution(tmp_path):
+    for path in (path for path in mbtilib.init(tmp_path, student=True) if path.suffix == ".ipynb"):
+        student, full = (nbformat.read(each, 4).cells for each in (path, ROOT / "notebooks" / path.name))
+        solutions = [cell for cell in full if cell not in student]
+        assert len(solutions) == sum("\ncheck(" in cell.source for cell in student) >= 2
+        assert all("assert check(" in cell.source for cell in solutions)
+        assert "solved_" not in path.read_text(encoding="utf-8")
+
+
+def test_a_copy_of_a_notebook_is_a_section_of_its_own_and_finds_files_from_anywhere(tmp_path):
+    project = tmp_path / "project"
+    draw = "t = pd.DataFrame({'y': [size, 0]})\nstudy.figure('first', t.plot(), t, 'F')\nstudy.finish()"
+    write_notebook(original := project / "notebooks/01-one.ipynb", draw, parameters='size = 1\nratings = "r.csv"')
+    (project / "r.csv").write_text("item,a\n1,2\n")
+    (project / "notebooks/06-mine.ipynb").write_text(original.read_text().replace("'first'", "'second'"))
+    for section, size in ("one", 2), ("mine", 3):
+        done = cli("run", section, "-p", "size", size, "--offline", "--notebooks", "project", cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+    assert sorted(path.name for path in tmp_path.glob("results/figures/*.png")) == ["first.png", "second.png"]
+    record = json.loads((tmp_path / "results/records/mine.json").read_text())
+    assert record["parameters"]["size"] == 3 and record["parameters"]["ratings"] in record["inputs"]
+
+
+def test_sweep_stacks_what_differs(tmp_path):
+    draw = "t = pd.DataFrame({'y': [size, 0]})\nstudy.figure('f', t.plot(), t, 'F')\nstudy.table('same', t[1:], 'T')"
+    write_notebook(tmp_path / "notebooks/01-one.ipynb", draw, "study.finish()", parameters="size = 1")
+    assert "size cannot be 'x'" in cli("sweep", "one", "size", "1", "x", cwd=tmp_path).stderr
+    assert not (tmp_path / "results").exists()
+    done = cli("sweep", "one", "size", "-2", "3", "--offline", cwd=tmp_path)
+    assert "1 tables differ" in done.stdout, done.stderr
+    out = tmp_path / "results/sweep"
+    assert pd.read_csv(out / "figures/f.csv").to_numpy().tolist() == [[-2, -2], [-2, 0], [3, 3], [3, 0]]
+    assert (out / "index.html").read_text(encoding="utf-8").count("/figures/f.png") == 2
+
+
+def test_gallery_accounts_for_every_exhibit():
+    rows = [line.split(" | ") for line in (ROOT / "docs/gallery.md").read_text(encoding="utf-8").splitlines()]
+    rows = {row[0][2:]: row for row in rows if len(row) == 6}
+    for name in [*(f"Figure {n}" for n in range(1, 21)), *(f"Table {n}" for n in range(1, 11))]:
+        assert rows[name][2] != "none" or len(rows[name][5]) > 20, name
+
+
+def test_latex_keeps_text_as_text_and_p_above_zero():
+    text = to_latex(pd.DataFrame({"a_b": [r"[\input{x}] 5%", None], "p_value": [1e-9, 0.5]}), "R&D")
+    assert r"{[}\textbackslash{}input\{x\}{]} 5\% & \textless{}0.001 \\" in text and r" & 0.500 \\" in text
+    assert r"\caption{R\&D}" in text and r"a\_b & p\_value" in text and "{lr}" in text

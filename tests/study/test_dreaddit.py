@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from mbtilib.scoring import conditions
+from mbtilib.study import dreaddit
+
+
+def test_counts_give_what_the_raw_answers_give():
+    rng = np.random.default_rng(0)
+    truth, right = rng.choice(["yes", "no"], 30), rng.random((2, 4, 30)) < 0.7
+    rows = [
+        (
+            post,
+            name,
+            at + 1,
+            truth[post],
+            truth[post] if right[c, at, post] else {"yes": "no", "no": "yes"}[truth[post]],
+        )
+        for c, name in enumerate(["none", "soft"])
+        for at in range(4)
+        for post in range(30)
+    ]
+    answers = pd.DataFrame(rows, columns=["item", "condition", "round", "truth", "first"])
+    counts = conditions.count(answers.assign(final=answers["first"]))
+    welch, paired = dreaddit.gaps(counts, "final")["p_value"]
+    assert welch == pytest.approx(stats.ttest_ind(*right.mean(axis=2), equal_var=False).pvalue)
+    assert paired == pytest.approx(stats.ttest_rel(*right.mean(axis=1)).pvalue)
+    assert list(dreaddit.exact_tests(counts, "final")["only_a"]) == list((right[1] & ~right[0]).sum(axis=1))
+
+
+def test_figure_9_and_its_tests(counted):
+    assert list(dreaddit.scores(counted.stress).query("round.isna()")["value"].round(2)) == [
+        72.13,
+        73.37,
+        74.0,
+        71.95,
+        72.4,
+        73.73,
+    ]
+    assert list(dreaddit.scores(counted.stress, "final")["value"].round(2))[:3] == [73.73, 74.37, 74.73]
+    tests = dreaddit.gaps(counted.stress, "first").set_index(["test", "comparison"])
+    assert list(tests.loc["welch", "p_value"].round(3)) == [0.007, 0.013, 0.342]
+    assert list(tests.loc[("paired by post", "soft - none"), ["estimate", "low", "high"]]) == pytest.approx(
+        [1.9, -3.1, 6.8], abs=0.05
+    )
+    exact = dreaddit.exact_tests(counted.stress, "first")
+    assert len(exact) == 30 and exact["p_value"].min() > 0.05
+    assert dreaddit.reading_conflicts(counted.stress) == {"replies": 9000, "differing": 170, "unanswered": 40}
+
+
+def test_soft_profiles_in_the_logs_are_reversed(counted):
+    assert dreaddit.profile_directions(counted.profile_lines).to_numpy().tolist() == [
+        ["hard", 0, 12000, 0, 0],
+        ["soft", 610, 0, 11390, 0],
+    ]
+
+
+def test_soft_scores_predict_stress_better_than_hard_ones(real):
+    found = dreaddit.profile_signal(real.profiles.query("model == 'gpt-4o'"), real.stress_truth)
+    assert list(found["accuracy"]) == pytest.approx([61, 66], abs=1.5)

@@ -1,0 +1,105 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from mbtilib import DataWarning, InputError, metrics
+from mbtilib.llm.systems import model_and_method
+from mbtilib.sources.corpus import read_corpus
+from mbtilib.sources.predictions import read_predictions
+from mbtilib.study import models
+
+
+def test_baseline_of_the_release(counted):
+    found = counted.constant.groupby(["bins", "metric"])["value"].agg(lambda values: list(values.round(3)))
+    assert found["release", "s_rmse"] == [2.663, 2.696, 2.818, 3.042]
+    assert found["release", "s_mae"] == [2.287, 2.308, 2.430, 2.587]
+    assert found["nine", "s_rmse"] == [2.657, 2.648, 2.710, 2.788]
+
+
+CORPUS = read_corpus(pd.DataFrame({"id": ["a", "b"], "text": "words", "E/I": [0.0, 1.0]}))
+
+
+def predictions(rows, system="m zero-shot"):
+    table = pd.DataFrame(rows, columns=["item", "repeat", "prediction", "status"])
+    return read_predictions(table.assign(system=system, trait="E/I"))
+
+
+def test_rounds_give_a_mean_and_population_sd_and_unreadable_is_half():
+    rows = [("a", 1, 0, "ok"), ("b", 1, 1, "ok"), ("a", 2, None, "unreadable"), ("b", 2, 0.5, "ok")]
+    scores = models.paper_scores(predictions(rows), CORPUS).set_index("metric")
+    assert list(scores.loc["s_mae", ["model", "method", "value", "sd"]]) == ["m", "zero-shot", 2.25, 2.25]
+
+
+def test_a_failed_request_is_never_scored():
+    with pytest.warns(DataWarning, match="1 of 2 users"):
+        scores = models.paper_scores(predictions([("a", 1, 0, "ok"), ("b", 1, None, "failed")]), CORPUS)
+    assert (scores["value"] == 0).all()
+
+
+def test_unreadable_hard_answer_is_a_class():
+    scores = models.paper_scores(predictions([("a", 1, "E", "ok"), ("b", 1, None, "unreadable")]), CORPUS)
+    assert list(scores["value"]) == pytest.approx([50, 100 / 3])
+
+
+def test_unknown_ids_are_named():
+    with pytest.raises(InputError, match="zz"):
+        models.paper_scores(predictions([("zz", 1, 0, "ok")]), CORPUS)
+
+
+def test_distribution_and_bias_by_hand():
+    table = predictions([(n, 1, value, "ok") for n, value in enumerate([0, 0.5, 0.75, 0.78])] + [(9, 1, None, "empty")])
+    spread = models.score_distribution(table)
+    assert list(spread.sort_values("score")["answers"]) == [1, 0, 0, 0, 1, 0, 2, 0, 0]
+    assert list(models.polarisation(spread).loc[0, ["outer", "five"]]) == [0.25, 0.25]
+    assert list(models.pole_bias(table).loc[0, ["second", "sided", "neither"]]) == [2, 3, 2]
+
+
+def scored(corpus, table, counted, metric):
+    scores = models.paper_scores(read_predictions(table), corpus).assign(origin="your run")
+    return models.beat_constant(scores, counted.constant.query("bins == 'release'"), metric)["better"].tolist()
+
+
+@pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
+@pytest.mark.parametrize("metric", metrics.SOFT_METRICS)
+def test_the_mean_label_never_beats_the_constant_on_any_users_and_the_truth_does(counted, metric):
+    soft = counted.labels.assign(item=counted.labels.groupby("trait").cumcount())
+    corpus = read_corpus(soft.pivot(index="item", columns="trait", values="soft_label").reset_index().assign(text="x"))
+    table = soft[["item", "trait"]].assign(prediction=soft.groupby("trait")["soft_label"].transform("mean"))
+    easy = table[soft["soft_label"].between(0.3, 0.7)]
+    assert scored(corpus, table, counted, metric) == scored(corpus, easy, counted, metric) == [0] * 5
+    assert scored(corpus, table.assign(prediction=soft["soft_label"]), counted, metric) == [1] * 5
+
+
+def test_a_reported_score_that_the_constant_rounds_to_does_not_beat_it():
+    scores = pd.DataFrame({"model": list("abc"), "value": [2.65, 2.66, 2.67]})
+    about = {"trait": ["E/I"], "metric": "s_rmse"}
+    scores = scores.assign(method="m", origin="as reported", trait="E/I", metric="s_rmse")
+    for constant in 2.656, 2.664:
+        assert list(models.beat_constant(scores, pd.DataFrame({**about, "value": constant}))["better"]) == [1, 1]
+
+
+def test_the_layouts_of_the_paper(counted):
+    first = models.wide(counted.scores(), ["s_rmse", "s_mae"]).iloc[0]
+    assert list(first[["model", "method", "E/I s_rmse", "E/I s_mae"]]) == ["gpt-4o-mini", "zero-shot", 2.78, 2.17]
+    majority = models.majority_scores(counted.labels).set_index(["trait", "metric"])["value"]
+    assert list(majority["E/I"]) == pytest.approx([100 * 160 / 286, 100 * 160 / (160 + 286)])
+
+
+@pytest.mark.parametrize("values", [[1, 1.5, 2, 2, 2.5], [-3, 0, 0.5, 0.5], np.random.default_rng(0).normal(50, 9, 99)])
+def test_a_trait_with_its_own_scale_loses_no_answer_and_gets_no_pole(values):
+    table = read_predictions(pd.DataFrame({"item": range(len(values)), "trait": "openness", "prediction": values}))
+    spread = models.score_distribution(table)
+    assert spread["answers"].sum() == len(values) and spread["share"].sum() == pytest.approx(1)
+    assert spread["score"] @ spread["share"] == pytest.approx(np.mean(values), rel=0.01)
+    with pytest.warns(DataWarning, match="openness"):
+        assert models.pole_bias(table).empty and models.polarisation(spread).empty
+
+
+def test_only_a_prompting_method_is_taken_off_a_name():
+    names = pd.Series(["gpt 4 few-shot (hard)", "my best model", "psycot", "m logprob+calibrated"])
+    assert model_and_method(names).to_numpy().tolist() == [
+        ["gpt 4", "few-shot"],
+        ["my best model", "other"],
+        ["psycot", "other"],
+        ["m", "logprob+calibrated"],
+    ]

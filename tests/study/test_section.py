@@ -1,0 +1,86 @@
+"""Parameters and exercises in a live kernel."""
+
+import json
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+
+from mbtilib import InputError
+from mbtilib.study.exercises import check
+from mbtilib.study.section import Section, say, show
+
+COMMON = 'formats = ["png"]\nout = "scratch"\noffline = True\n'
+
+
+@pytest.fixture
+def kernel(tmp_path, monkeypatch):
+    """Runs cells in IPython, as JupyterLab does: in the notebooks' folder, and with a history."""
+    (tmp_path / "notebooks").mkdir()
+    monkeypatch.chdir(tmp_path / "notebooks")
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it
+    shell = InteractiveShell(user_ns={"Section": Section})
+
+    def run(*cells):
+        for cell in cells:
+            shell.run_cell(cell, store_history=True).raise_error()
+        return shell.user_ns
+
+    return run
+
+
+def test_only_the_parameters_cell_is_checked_and_all_of_it_is_recorded(kernel, tmp_path, monkeypatch):
+    monkeypatch.setenv("A_KEY", "sk-secret")
+    start = 'study = Section("mine", globals())'
+    kernel(f"{COMMON}size = 1", start, "weak = object()\nreading = 7\nseed = -1\nother = 2")
+    added = 'size = 3\nbins = 20\nlevels = [1, 2]\ndimensions = "tf"\nkey = os.environ["A_KEY"]'
+    kernel("import os", COMMON + added, start, "study.finish()")
+    record = json.loads((tmp_path / "notebooks/scratch/records/mine.json").read_text())
+    assert record["parameters"] == {"formats": ["png"], "size": 3, "bins": 20, "levels": [1, 2], "dimensions": ["T/F"]}
+    with pytest.raises(InputError, match="bins cannot be 20"):
+        kernel('Section("models", globals())')
+
+
+def test_a_plain_namespace_can_run_twice(tmp_path):
+    names = {"tolerance": "0.01", "size": 2, "formats": "png", "out": tmp_path, "offline": True}
+    for _ in range(2):
+        names["study"] = Section("soft-labels", names)
+        names["weak"] = 0.75
+        assert names["study"].parameters == {"tolerance": 0.01, "size": 2, "formats": ["png"]}
+
+
+@pytest.mark.parametrize(
+    ("given", "where"),
+    [("r.csv", "r.csv"), ("../r.csv", "r.csv"), ("r.csv", "notebooks/r.csv"), ("data/r.csv", "data/r.csv")],
+)
+def test_a_file_is_found_in_the_init_folder_and_a_saved_one_is_named_in_full(
+    kernel, tmp_path, monkeypatch, given, where
+):
+    (tmp_path / where).parent.mkdir(exist_ok=True)
+    (tmp_path / where).write_text("item,a,b\n1,1,2\n2,3,3\n")
+    shown = []
+    monkeypatch.setattr("mbtilib.study.section.display", lambda each: shown.append(each.data))
+    names = kernel(
+        f"{COMMON}ratings = {given!r}", 'study = Section("soft-labels", globals())', 'study.file("x", "", "X")'
+    )
+    assert (tmp_path / where).samefile(names["ratings"]) and str(tmp_path / "notebooks/scratch/own/x") in shown[-1]
+
+
+def test_a_users_text_stays_text(monkeypatch):
+    shown = []
+    monkeypatch.setattr("mbtilib.study.section.display", lambda each: shown.append(each.data))
+    say("<b>$x$</b>")
+    show(pd.DataFrame({"name": ["<b>"], "p_value": [1e-9]}))
+    assert "<b>" not in "".join(shown) and "$" not in shown[0] and "&lt;0.001" in shown[1]
+
+
+def test_an_exercise_is_right_only_if_every_case_is():
+    cases = [([np.array([1.0, 2.0])], [2, 4]), ([np.array([0.0, 3.0])], [0, 6])]
+    assert check(lambda x: np.multiply(x, 2, out=x), cases) and check(
+        lambda x: 2 * x, cases
+    )  # the cases are not spoilt
+    for wrong in lambda x: None, lambda x: [2, 4], lambda x: 2 * x[:, None], lambda x: x[9], lambda x: "no", str.split:
+        assert not check(wrong, cases)

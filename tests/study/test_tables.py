@@ -1,0 +1,49 @@
+"""The tables that the notebooks get from the library, on cases that can be worked by hand."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import long, predictions
+
+import mbtilib
+from mbtilib.sources.corpus import read_corpus
+from mbtilib.study import protocol, quality, soft_labels
+
+
+def test_label_shifts_count_majorities():
+    patterns = pd.DataFrame({"a": ["E+", "I-"], "b": ["I+", "I-"], "c": ["E-", "E+"], "count": [50, 46]})
+    shifts = quality.label_shifts(patterns.assign(source="s", trait="E/I"))
+    assert list(shifts.loc[0, ["first", "second", "shift"]]) == [50, 46, 2]
+
+
+def test_table_3s_twitter_cell(real):
+    assert quality.twitter_relabelled(real.corpus) == (28, 96)
+
+
+def test_own_types_are_found_in_any_case():
+    corpus = read_corpus(pd.DataFrame({"type": ["INFP", "ESTJ"], "posts": ["us infps", "not an INFP"]}))
+    assert quality.naming_own_type(corpus) == 0.5
+
+
+def test_cases_and_histograms_come_from_the_labels():
+    ratings = long("1 1 2", "2 2 1", "2 3 2", "3 3 3", "4 3 4", "4 4 5", "5 5 4")
+    fit = mbtilib.paper_em(ratings)
+    assert list(soft_labels.cases(fit).loc[1, ["pattern", "soft_label"]]) == ["3 3 3", 0.5]
+    shares = soft_labels.histograms(ratings).query("method == 'paper'")["share"]
+    assert list(7 * shares) == pytest.approx(np.histogram(fit.table["soft_label"], np.arange(6) / 5)[0])
+
+
+def test_ranking_takes_the_test_over_all_traits():
+    truth = np.linspace(0, 1, 30)
+    corpus = pd.DataFrame({"id": range(30), "text": "x", "E/I": truth, "T/F": truth})
+    table = pd.concat([predictions(corpus, "E/I", truth), predictions(corpus, "T/F", 0.4)])
+    tests = mbtilib.compare(table, corpus, against="constant")
+    row = tests.query("trait == 'mean'").iloc[0]
+    assert list(protocol.ranking(mbtilib.score(table, corpus), tests)["p_value"]) == [row["p_value"]]
+    gap = (1.96 + 0.8416) * (row["high"] - row["low"]) / 2 / 2.0452
+    assert protocol.detectable_error(row, 0.3) == pytest.approx(1 - (0.09 - gap) ** 0.5 / 0.3, rel=1e-3)
+
+
+def test_groups_are_listed_largest_first():
+    table = pd.DataFrame({"feature": list("abcdef"), "kind": "word", "group": [*"aaccc", ""]})
+    assert list(protocol.groups(table)["size"]) == [3, 2]

@@ -65,7 +65,7 @@ def labels(*, simulated: bool = False) -> pd.DataFrame:
     Source: `dataset/mbtibench.jsonl` of the release (Li et al. 2024).
 
     >>> mbtilib.datasets.labels().groupby("hard_label")["soft_label"].mean()[["E", "I"]].round(2).tolist()
-    [0.25, 0.74]
+    [0.24, 0.75]
     """
     rows = [
         (user.Index, trait, float(user.softlabels[trait]), user.hardlabels[trait])

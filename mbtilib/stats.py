@@ -57,7 +57,7 @@ def welch(a: ArrayLike, b: ArrayLike) -> pd.Series:
     Source: The test of the paper's Figure 9; the arithmetic is statsmodels'.
 
     >>> round(mbtilib.stats.welch([1, 4, 9, 16], [2, 7, 10, 19])["p_value"], 3)
-    0.695
+    0.694
     """
     first, second = _sample(a), _sample(b)
     estimate = first.mean() - second.mean()

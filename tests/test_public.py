@@ -25,7 +25,9 @@ SURFACE = Path(__file__).with_name("public-surface.txt").read_text().splitlines(
 MODULES = {name: getattr(mbtilib, name) for name in ("datasets", "metrics", "plots", "stats")}
 MODULES |= {f"study.{name}": getattr(mbtilib.study, name) for name in mbtilib.study.__all__}
 PUBLIC = {name: getattr(mbtilib, name) for name in mbtilib.__all__}
-PUBLIC |= {f"{home}.{name}": getattr(module, name) for home, module in MODULES.items() for name in module.__all__}
+for home, module in MODULES.items():
+    names = ["Section", "say", "show"] if home == "study.section" else module.__all__  # notebooks take `*` from it
+    PUBLIC |= {f"{home}.{name}": getattr(module, name) for name in names}
 CALLABLES = {name: each for name, each in PUBLIC.items() if inspect.isfunction(each) or each in (Inputs, Section)}
 # What a notebook may use of `study` and of `study.inputs`.
 MEMBERS = {

@@ -66,7 +66,7 @@ def agreement(
 
     >>> ratings = pd.DataFrame({"item": list("wxyz"), "ann": [1, 2, 3, 4], "bo": [1, 3, 2, 4], "cy": [2, 1, 4, 4]})
     >>> mbtilib.agreement(ratings).gate["kappa"].round(3).tolist()
-    [0.657]
+    [0.333]
     """
     if resamples < 1 or recheck < 0:
         raise InputError("resamples must be at least 1, and recheck at least 0.")

@@ -52,7 +52,7 @@ def judged(
         means = labelled.groupby("trait").transform(metrics.constant).reset_index(name="prediction")
         table = pd.concat([table, read_predictions(means.assign(system=CONSTANT))], ignore_index=True)
     tests = partitions_for(table, sources, users, splits, seed)
-    targets = {trait: Target(users.soft[trait], scale, users.hard[trait]) for trait in table["trait"].unique()}
+    targets = {trait: Target(users.soft[trait], scale) for trait in table["trait"].unique()}
     parts = []
     for (system, trait), part in table.groupby(["system", "trait"], sort=False):
         name = f"{system} on {trait}"

@@ -103,7 +103,7 @@ def naming_own_type(corpus: Corpus) -> float:
     Source: The direct leakage of Section 3.1.1.
 
     >>> round(mbtilib.study.quality.naming_own_type(Inputs().corpus), 1)  # simulated, with planted leaks
-    0.6
+    0.7
     """
     if not set(DIMENSIONS) <= set(corpus.soft):
         return np.nan

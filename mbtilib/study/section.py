@@ -27,8 +27,6 @@ from mbtilib.sources.output import replacing, rounded, to_csv, to_latex, write_c
 from mbtilib.study import claims, parameters
 from mbtilib.study.inputs import Inputs
 
-__all__ = ["Section", "say", "show"]
-
 # `mbtilib run` sets this to JSON: the notebook's `section`, its `home` folder, and the `out` that it publishes to.
 RUN_VARIABLE = "MBTILIB_RUN"
 PACKAGES = ("mbtilib", "matplotlib", "numpy", "pandas", "papermill", "scikit-learn", "scipy", "seaborn", "statsmodels")

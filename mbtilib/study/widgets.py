@@ -86,7 +86,7 @@ class Explorer:
         names = ", ".join(control.description for control in self.controls.values())
         alt = f"{self.scene.caption} In JupyterLab this picture has controls: {names}."
         picture = b64encode(self.picture.value).decode()
-        gone = f'.jp-OutputArea:has(.{still}) [data-mime-type="{WIDGET}"]:not(:has(*))'
+        gone = f".jp-OutputArea:has(.{still}) .jp-OutputArea-output.lm-Panel:not(:has(*))"
         page = (
             f'<div class="{still} mathjax_ignore tex2jax_ignore"><style>{gone} {{ display: none; }}</style>'
             f'<img src="data:image/png;base64,{picture}" alt="{html.escape(alt)}">'

@@ -72,3 +72,10 @@ def test_latex_keeps_text_as_text_and_p_above_zero():
     text = to_latex(pd.DataFrame({"a_b": [r"[\input{x}] 5%", None], "p_value": [1e-9, 0.5]}), "R&D")
     assert r"{[}\textbackslash{}input\{x\}{]} 5\% & \textless{}0.001 \\" in text and r" & 0.500 \\" in text
     assert r"\caption{R\&D}" in text and r"a\_b & p\_value" in text and "{lr}" in text
+
+
+def test_a_sweep_needs_two_values_and_a_parameter_that_is_not_fixed(tmp_path):
+    for values, fixed in (["E/I"], {}), (["E/I", "T/F"], {"dimensions": "J/P"}):
+        with pytest.raises(mbtilib.InputError):
+            mbtilib.sweep("start", "dimensions", values, fixed, out=tmp_path)
+    assert not list(tmp_path.iterdir())

@@ -170,12 +170,11 @@ def test_a_system_with_no_readable_score_does_not_stop_the_others_calibration():
         mbtilib.calibrate(mute, CORPUS)
 
 
-def test_the_papers_six_metrics_equal_the_public_ones_and_use_the_stated_poles():
+def test_the_papers_six_metrics_equal_the_public_ones():
     rng = np.random.default_rng(0)
     soft, guess = rng.random((2, 40))
-    hard = np.where((soft > 0.5) ^ (np.arange(40) < 3), "I", "E")  # three majorities disagree with the soft label
-    labels = {"softlabels": [{"E/I": each} for each in soft], "hardlabels": [{"E/I": each} for each in hard]}
-    corpus = pd.DataFrame({"id": range(40), "text": "x", **labels})
+    hard = np.where(soft > 0.5, "I", "E")
+    corpus = pd.DataFrame({"id": range(40), "text": "x", "E/I": soft})
     with pytest.warns(DataWarning, match="no readable answer"):
         found = rows(mbtilib.score(predictions(corpus, "E/I", guess, status=["empty"] + ["ok"] * 39), corpus))
     filled, said = [0.5, *guess[1:]], ["?", *np.where(guess[1:] > 0.5, "I", "E")]

@@ -25,7 +25,7 @@ def test_seen_ratings_get_their_own_label_and_unseen_ones_follow_bayes_rule(coun
     def posterior(levels):
         joint = fit.priors.copy()
         for rater, level in zip(panel.raters, levels, strict=True):
-            joint *= fit.confusion.loc[rater, level]
+            joint *= fit.confusion.loc[rater][level]
         return (joint / joint.sum()).to_numpy()
 
     known = pd.Series({pattern: posterior(pattern.split())[-1] for pattern in seen.index})

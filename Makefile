@@ -30,7 +30,7 @@ figures: $(READY)  ## Refresh the committed figures, ledger and executed noteboo
 	find figures -maxdepth 1 -type f -delete
 	cp results/figures/* figures/
 	cp results/notebooks/*.ipynb notebooks/executed/
-	cp results/claims.csv docs/claims.csv
+	cp results/claims.csv results/observations.csv docs/
 	$(BIN)/python -m mbtilib.runner.gallery results/gallery.csv docs/gallery.md
 ifdef RAW  # Kaggle's raw users, for the analogue of Figure 5 and the leaderboard with extras. Needs `make ml`.
 	$(BIN)/mbtilib run quality -p corpus "$(RAW)" --out results/kaggle

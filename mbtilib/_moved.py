@@ -12,7 +12,7 @@ from typing import Any
 _HOMES = {
     "labels.compare": ["study.soft_labels"],
     "labels.describe": ["study.soft_labels"],
-    "plots.labels": ["plots"],
+    "plots.labels": ["plots.ratings"],
     "plots.protocol": ["plots"],
     "plots.scores": ["plots"],
     "plots.text": ["plots"],

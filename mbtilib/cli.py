@@ -253,12 +253,16 @@ def baseline(
     embeddings: Annotated[bool, Option("--embeddings", help="Add sentence embeddings. Needs the ml extra.")] = False,
     embedding_model: Annotated[str | None, Option(metavar="NAME", help="A model or folder in place of MiniLM.")] = None,
     weak: Annotated[Path | None, Option(metavar="FILE", help="A raw, self-labelled corpus to learn from too.")] = None,
+    predict: Annotated[Path | None, Option(metavar="FILE", help="Train on all of --corpus, and predict this.")] = None,
 ) -> None:
     """Train the constant, TF-IDF, style and stacked baselines, and predict each partition's test part."""
     from mbtilib.scoring.score import main_metric
 
     mbtilib.baseline(**context.params)
     note(f"Wrote {out / 'predictions.csv'}")
+    if predict:
+        note(f"If {predict.name} has labels, score them with: mbtilib score {out} --corpus {predict}")
+        return
     scores = mbtilib.score(out, corpus, seed=seed)
     metric = main_metric(scores.table["trait"])
     show(f"Mean {metric} over the partitions, with its 95% interval", scores.leaderboard(metric))

@@ -19,7 +19,18 @@ from statsmodels.stats.weightstats import CompareMeans, DescrStatsW
 from mbtilib import metrics
 from mbtilib.errors import InputError, unknown
 
-__all__ = ["adjusted", "binomial", "bootstrap", "p_text", "paired_t", "permutation", "power", "welch", "with_share"]
+__all__ = [
+    "adjusted",
+    "binomial",
+    "bootstrap",
+    "in_words",
+    "p_text",
+    "paired_t",
+    "permutation",
+    "power",
+    "welch",
+    "with_share",
+]
 
 LEVEL = 0.05
 POWER = 0.8  # the usual aim
@@ -247,6 +258,23 @@ def p_text(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
 
 
+def in_words(row: pd.Series, form: str = ".2f", *, value: str = "estimate") -> str:
+    """An estimate and its interval, for a sentence.
+
+    Args:
+        row: With `low` and `high`, as from any test here.
+        form: How to write the numbers, on the row's own scale.
+        value: The name of the estimate.
+
+    Returns: Text.
+    Source: This study's style.
+
+    >>> mbtilib.stats.in_words(mbtilib.stats.paired_t([1, 3, 1, 3]), ".1f")
+    '2.0 (95% interval 0.2 to 3.8)'
+    """
+    return f"{row[value]:{form}} (95% interval {row['low']:{form}} to {row['high']:{form}})"
+
+
 def with_share(table: pd.DataFrame, count: str, total: str) -> pd.DataFrame:
     """Add a share and its 95% interval to a table of counts.
 
@@ -313,7 +341,7 @@ def resampled(
 
     def draw() -> np.ndarray:
         if isinstance(items, np.ndarray):
-            return rng.multinomial(int(items.sum()), items / items.sum())
+            return rng.multinomial(round(items.sum()), items / items.sum())
         return np.bincount(rng.integers(items, size=items), minlength=items)
 
     step = max(_BLOCK // (len(items) if isinstance(items, np.ndarray) else items), 1)

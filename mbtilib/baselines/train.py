@@ -38,6 +38,7 @@ def baseline(
     embeddings: bool = False,
     embedding_model: str | None = None,
     weak: Source | None = None,
+    predict: Source | Corpus | None = None,
 ) -> pd.DataFrame:
     """Train the constant, TF-IDF, style and stacked baselines on each partition, and predict its test part.
 
@@ -49,6 +50,8 @@ def baseline(
         embeddings: Add sentence embeddings from MiniLM. It needs the `ml` extra.
         embedding_model: A model or folder to take them from instead.
         weak: A raw corpus with self-reported labels. It is cleaned, and models trained on it give further features.
+        predict: Another corpus, which needs no labels. The baselines are then trained on all of `corpus`, and predict
+            this one's users, with no partitions.
 
     Returns: A predictions table on the labels' scale.
     Source: This study's systems, under the protocol of Chin and Wright.
@@ -60,31 +63,42 @@ def baseline(
     """
     folder = None if out is None else Path(out)
     if folder:
-        _check_out(folder, [corpus, weak])
+        _check_out(folder, [corpus, weak, predict])
+        if predict is not None and (folder / partitions.FILE_NAME).exists():
+            raise InputError(f"{folder} holds partitions, which would not fit these predictions. Choose another --out.")
     users = read_corpus(corpus)
     users.need_labels()
     counting.check_size(users)
-    tests = choose(users, splits, seed=seed)
+    if predict is not None and splits is not None:
+        raise InputError("Give either --predict or --splits. With --predict, all of --corpus is for training.")
+    target = None if predict is None else read_corpus(predict)
+    everyone, tests = (users, choose(users, splits, seed=seed)) if target is None else _joined(users, target)
     extras = {}
     raw = None if weak is None else read_corpus(weak)
     model = embedding_model or (pretrained.EMBEDDING_MODEL if embeddings else None)
     if model:
-        extras["embeddings"] = learners.embedding_views(users, model)
-    views = learners.text_views(users)
+        extras["embeddings"] = learners.embedding_views(everyone, model)
+    views = learners.text_views(everyone)
     if raw:
-        extras["weak"] = {"weak": _weak_view(raw, users, views, seed)}
-    table = predict(users.soft, tests, views, extras, seed=seed)
+        extras["weak"] = {"weak": _weak_view(raw, everyone, views, seed)}
+    table = train_and_test(everyone.soft, tests, views, extras, seed=seed)
+    if target is not None:
+        ids = pd.Series(target.users.index, tests.index[tests[1]])
+        table = table.assign(item=table["item"].map(ids)).drop(columns="split")
     if folder:
         settings = {"corpus": users.name, "corpus_sha256": hashlib.sha256(users.to_jsonl().encode()).hexdigest()}
         settings |= {"seed": str(seed), "embedding_model": model or "", "weak": raw.name if raw else ""}
         settings |= {name: version(name) for name in ("mbtilib", "scikit-learn")}
-        write_csv(folder / partitions.FILE_NAME, partitions.to_table(tests))
+        if target is None:
+            write_csv(folder / partitions.FILE_NAME, partitions.to_table(tests))
+        else:
+            settings["predict"] = target.name
         write_csv(folder / FILE_NAME, table)
         write_text(folder / "settings.json", json.dumps(settings, indent=1))
     return table
 
 
-def predict(
+def train_and_test(
     labels: pd.DataFrame, tests: pd.DataFrame, views: Mapping[str, View], extras: Extras | None = None, *, seed: int = 0
 ) -> pd.DataFrame:
     """The predictions table. Traits that are labelled for the same users are learnt together."""
@@ -132,6 +146,19 @@ def _systems(
             yield name, blend.new
         name += f"+{suffix}"
         yield name, learners.across_traits(blend, labels).new
+
+
+def _joined(training: Corpus, target: Corpus) -> tuple[Corpus, pd.DataFrame]:
+    """Both as one corpus with one partition. The target's labels are not passed on; a blank stands in for them."""
+    counting.check_size(target)
+    seen = counting.text_keys(training).isin(counting.text_keys(target))
+    if seen.any():
+        warn(f"{seen.sum():,} users of {training.name} have the same text as one in {target.name}, and are left out.")
+    parts = [training.users.loc[~seen, ["posts"]], target.users[["posts"]]]
+    blank = pd.DataFrame(0.0, target.users.index, training.soft.dropna(axis=1, how="all").columns)
+    users = pd.concat(parts, ignore_index=True)
+    soft = pd.concat([training.soft[~seen], blank], ignore_index=True)
+    return Corpus(training.name, users, soft), pd.DataFrame({1: users.index >= (~seen).sum()})
 
 
 def _weak_view(raw: Corpus, corpus: Corpus, views: Mapping[str, View], seed: int) -> View:

@@ -86,13 +86,23 @@ class Fit:
     @property
     def log_likelihood(self) -> float:
         """Of all the ratings, under the fitted model."""
+        return float(self._patterns.weights @ self._pattern_log_likelihoods)
+
+    @property
+    def _pattern_log_likelihoods(self) -> np.ndarray:
         joint = self._patterns.log_likelihood(self._confusion) + np.log(self.priors.to_numpy().clip(1e-300))
-        return float(self._patterns.weights @ normalise(joint)[1])
+        return normalise(joint)[1]
+
+    @property
+    def item_log_likelihoods(self) -> np.ndarray:
+        """Of each item's ratings, in the order of `table`."""
+        return self._pattern_log_likelihoods[self._patterns.of_item]
 
     def share_between(self, low: float, high: float) -> float:
         """The share of items whose *true* value lies in a closed range. A histogram of labels overstates the middle."""
         if self._values is None:
-            return float(self.table["soft_label"].between(low, high).mean())
+            soft = self._labels["soft_label"].to_numpy()
+            return float(self._patterns.mean((low <= soft) & (soft <= high)))
         shares = self._patterns.mean(self._posteriors)
         if self.method != "graded":  # the classes are all that there is
             return float(shares[(low - 1e-9 <= self._values) & (self._values <= high + 1e-9)].sum())

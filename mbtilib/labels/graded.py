@@ -46,7 +46,7 @@ def graded_response(
 
     Returns: A `Fit`. Its `score` is the trait's posterior mean, in SDs. Its soft label is the rating expected from the
         average rater, from 0 for the lowest level to 1 for the highest. Both have 95% posterior intervals, which take
-        the raters' fitted parameters as known.
+        the raters' fitted parameters as known. They hold on average, and too seldom for the most extreme items.
     Source: Samejima (1969).
 
     >>> ratings = pd.DataFrame({"item": list("wxyz"), "ann": [1, 2, 3, 4], "bo": [1, 3, 2, 4], "cy": [2, 1, 4, 4]})

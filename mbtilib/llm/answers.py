@@ -1,6 +1,7 @@
 """Reading an answer out of a reply. Each reader returns None where there is none, and never guesses."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from mbtilib.sources.predictions import OK, UNREADABLE
 from mbtilib.traits import DIMENSIONS, HIGHEST_SCORE, LOWEST_SCORE, score_to_soft
 
 _NUMBER = r"[-+−]?\d+(?:[.,]\d+)?"
+_AUTHORS_SCORE = r"(10(?:\.0{1,3})?|\d(?:\.\d{1,3})?)"
 _BRACKETED = re.compile(rf"\[\[[\s*]*(?:score\s*[:=]\s*)?({_NUMBER})(?:\s*/\s*9)?[\s*]*\]\]", re.I)
 _BARE = re.compile(
     rf"[\s*\"'`\[]*(?:(?:the |final )*score(?: is)?[\s*:=\[]*)?({_NUMBER})(?:\s*/\s*9)?[\s*\"'`\].]*", re.I
@@ -95,9 +97,20 @@ def read_rating(reply: str | None, trait: str, labels: str) -> float | None:
     return None if score is None else score_to_soft(score)
 
 
-def read_ratings(replies: pd.DataFrame) -> pd.DataFrame:
+def read_as_the_authors(reply: str, trait: str, labels: str) -> float | None:
+    """The same by the release's rule, which gave the paper's tables. A score of 0 or 10 falls outside 0 to 1."""
+    if labels == "hard":
+        for pole, (option, letter) in enumerate(zip("ab", DIMENSIONS[trait].poles, strict=True)):
+            if re.fullmatch(rf"choice: *({option}|<{option}>|{letter})", reply, re.I):
+                return float(pole)
+        return None
+    found = re.search(rf"\[\[{_AUTHORS_SCORE}\]\]", reply) or re.search(rf"\[{_AUTHORS_SCORE}\]", reply)
+    return score_to_soft(float(found[1])) if found else None
+
+
+def read_ratings(replies: pd.DataFrame, read: Callable[[str, str, str], float | None] = read_rating) -> pd.DataFrame:
     """Adds `prediction` and `status` to a table with `reply, trait, labels`, and drops the replies."""
-    values = pd.Series(map(read_rating, replies["reply"].fillna(""), replies["trait"], replies["labels"]), dtype=float)
+    values = pd.Series(map(read, replies["reply"].fillna(""), replies["trait"], replies["labels"]), dtype=float)
     status = np.where(values.isna(), UNREADABLE, OK)
     return replies.drop(columns="reply").assign(prediction=values.to_numpy(), status=status)
 

@@ -3,7 +3,7 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mbtilib.plots.marks import COLOURS, GUIDE, MARKERS, METRIC_NAMES, AxesArray, axes, dots, panels
+from mbtilib.plots.marks import COLOURS, GUIDE, MARKERS, METRIC_NAMES, AxesArray, axes, ceiling, dots, panels
 from mbtilib.stats import LEVEL, POWER
 
 
@@ -43,6 +43,7 @@ def leaderboard(
 
     Args:
         table: `system, trained, users, value, low, high, constant`, as from `score(...).leaderboard()`.
+            A `ceiling` is drawn, and rows that are a `control` are marked.
         ax: Where to draw. The default is a new figure.
         metric: What the values are, and so their scale.
         reported: The name and score of one of the paper's systems, to mark as reported.
@@ -57,9 +58,12 @@ def leaderboard(
     board = table.dropna(subset="value")
     ax = axes(ax, 8.5, 1.4 + 0.27 * len(board))
     ax.axvline(board["constant"][board["users"].idxmax()], label="the constant", **GUIDE)
+    ceiling(board, ax)
     if reported:
         ax.axvline(reported[1], color=COLOURS[3], linestyle=":", label=f"{reported[0]},\nas reported; saw no labels")
     saw = board["trained"].map({True: "trained on labels", False: "not trained on them"})
+    if "control" in board:
+        saw = saw.mask(board["control"].eq(True), "control: reads no text")
     dots(board.assign(saw=saw), "system", "value", "saw", ax)
     ax.set(xlabel=f"Mean {METRIC_NAMES.get(metric, metric)}, with 95% interval over users", ylabel="System")
     return ax

@@ -16,6 +16,7 @@ from mbtilib.traits import poles
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
 MARKERS = "osD^vPX*"
 GUIDE: dict[str, Any] = {"color": "#444444", "linestyle": "--", "linewidth": 1, "zorder": 1.5}
+CEILING: dict[str, Any] = GUIDE | {"linestyle": ":"}
 WIDTH = 9  # inches
 METRIC_NAMES = {"s_rmse": "S-RMSE", "s_mae": "S-MAE", "rmse": "RMSE", "mae": "MAE"}
 METRIC_NAMES |= {"z_rmse": "RMSE in SDs", "accuracy": "Accuracy (%)", "macro_f1": "Macro-F1 (%)"}
@@ -109,6 +110,12 @@ def dots(table: pd.DataFrame, y: str, x: str, hue: str | None, ax: Axes, order: 
     ax.set_yticks(range(len(names)), [str(name) for name in names])
     ax.set_ylim(len(names) - 0.5, -0.5)
     return _with_legend(ax, hue)
+
+
+def ceiling(table: pd.DataFrame, ax: Axes) -> None:
+    """The noise ceiling as a line, if the table has one."""
+    if "ceiling" in table and table["ceiling"].notna().any():
+        ax.axvline(table["ceiling"].dropna().iloc[0], label="Noise ceiling", **CEILING)
 
 
 def heatmap(matrix: pd.DataFrame, ax: Axes) -> Axes:

@@ -1,8 +1,10 @@
 """Figures about raters and soft labels."""
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 
 from mbtilib.labels.agreement import GATE_ACCURACY, GATE_KAPPA
 from mbtilib.plots.marks import COLOURS, GUIDE, WIDTH, AxesArray, axes, bars, dots, enough, heatmap, panels, soft_axis
@@ -186,22 +188,22 @@ def convergence(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
 
 def against_chance(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
-    """Labels by distance from the middle, for the given ratings and for simulated ones.
+    """The share of non-extreme labels, for the given ratings and for simulated ones.
 
     Args:
-        table: `trait, ratings, group, share` from 0 to 1, as from `study.soft_labels.against_chance`.
+        table: `trait, ratings, share, low, high` from 0 to 1, as from `study.soft_labels.controls`.
         ax: Axes for each trait. The default is a new figure.
 
     Returns: The axes, as an array.
     Source: This study's control on Section 4.2.
 
-    >>> table = pd.DataFrame({"trait": "E/I", "ratings": ["given", "random"], "group": "middle", "share": [0.3, 0.2]})
-    >>> [float(bar.get_height()) for bar in mbtilib.plots.against_chance(table)[0].patches]
-    [0.3, 0.2]
+    >>> table = pd.DataFrame({"trait": "E/I", "ratings": ["given", "dice"], "share": [0.7, 0.6]})
+    >>> mbtilib.plots.against_chance(table)[0].lines[-1].get_xdata().tolist()
+    [0.7, 0.6]
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        bars(part, "group", "share", "ratings", ax).set(xlabel="Distance from 0.5", ylabel="Share of items")
+        dots(part, "ratings", "share", "group" if "group" in part else None, ax).set(xlabel="Share of labels")
 
     return panels(table, "trait", draw, ax)
 
@@ -248,26 +250,36 @@ def held_out(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def moderates(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
-    """What the graded model says under each assumed population.
+def inversions(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
+    """Each rating pattern's label against its mean rating, with a line for each pair that is the wrong way round.
 
     Args:
-        table: From `study.soft_labels.moderates`.
+        table: From `study.soft_labels.inversions`. Labels and mean ratings run from 0 to 1.
         ax: Axes for each trait. The default is a new figure.
 
     Returns: The axes, as an array.
-    Source: This study's check on Section 4.2.
+    Source: This study's check on Section 4.4.
 
-    >>> table = mbtilib.study.soft_labels.moderates(mbtilib.datasets.ratings(simulated=True).query("trait == 'E/I'"))
-    >>> len(mbtilib.plots.moderates(table)[0].get_yticks())
-    4
+    >>> fit = mbtilib.paper_em(mbtilib.datasets.ratings(simulated=True), trait="E/I")
+    >>> len(mbtilib.plots.inversions(mbtilib.study.soft_labels.inversions(fit)))
+    1
     """
-    names = {"non_extreme": "non-extreme (0.2 to 0.8)", "middle": "middle (0.4 to 0.6)"}
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        ax.axvline(0.5, **GUIDE)
-        rows = part.assign(population=part["population"] + part["fit"].map(" ({:.1f})".format)).rename(columns=names)
-        dots(rows.melt("population", list(names.values())), "population", "value", "variable", ax)
+        ends = [part[[f"{side}_rating", f"{side}_label"]].to_numpy() for side in ("lower", "higher")]
+        ax.plot(*np.unique(np.vstack(ends), axis=0).T, "o", markersize=2.5, color=COLOURS[0], label="A rating pattern")
+        lines = np.stack(ends, axis=1)[part["inverted"].to_numpy(bool)]
+        ax.add_collection(LineCollection(list(lines), color=COLOURS[1], linewidth=0.7, label="An inverted pair"))
+        ax.set(xlabel="Mean rating", ylabel="Soft label")
+
+    return panels(table, "trait", draw, ax, height=2.3)
+
+
+# Only the released notebooks call this.
+def moderates(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
+    def draw(part: pd.DataFrame, ax: Axes) -> None:
+        rows = part.assign(population=part["population"] + part["fit"].map(" ({:.1f})".format))
+        dots(rows.melt("population", ["non_extreme", "middle"]), "population", "value", "variable", ax)
         ax.set(xlabel="Share of items", ylabel="Population (fit)", xlim=(-0.03, 1.03))
 
     return panels(table, "trait", draw, ax, height=1.9, columns=2, sharey=False)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mbtilib.plots.marks import COLOURS, GUIDE, MARKERS, METRIC_NAMES, AxesArray, axes, bars, dots, panels
+from mbtilib.plots.marks import COLOURS, GUIDE, MARKERS, METRIC_NAMES, AxesArray, axes, bars, ceiling, dots, panels
 from mbtilib.traits import poles
 
 
@@ -35,7 +35,7 @@ def against_constant(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesAr
 
     Args:
         table: `model, method, trait, metric, value, sd, origin, constant`, on the metric's scale. With `constant_low`
-            and `constant_high`, the constant's interval is shaded.
+            and `constant_high`, the constant's interval is shaded. A `ceiling` is drawn too.
         ax: Axes for each trait. The default is a new figure.
 
     Returns: The axes, as an array.
@@ -58,6 +58,7 @@ def against_constant(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesAr
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         mark = part.iloc[0]
         ax.axvline(mark["constant"], label="constant (recomputed)", **GUIDE)
+        ceiling(part, ax)
         if "constant_low" in mark:
             ax.axvspan(
                 mark["constant_low"],
@@ -78,7 +79,7 @@ def overall(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Each model and method's mean S-RMSE, against the constant's.
 
     Args:
-        table: `model, method, s_rmse, constant`, in bins.
+        table: `model, method, s_rmse, constant` and optionally `ceiling`, in bins.
         ax: Where to draw. The default is a new figure.
 
     Returns: The axes.
@@ -90,6 +91,7 @@ def overall(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """
     ax = axes(ax, 7.5)
     ax.axvline(table["constant"].iloc[0], label="constant (recomputed)", **GUIDE)
+    ceiling(table, ax)
     dots(table, "model", "s_rmse", "method", ax).set(xlabel="Mean S-RMSE; lower is better", ylabel="Model")
     return ax
 

@@ -28,6 +28,12 @@ def write(records: Mapping[str, dict], pages: Mapping[str, str], folder: Path) -
     )
     ledger = ledger.drop_duplicates("id", ignore_index=True)  # a copy of a notebook checks the same claims
     write_csv(folder / "claims.csv", ledger)
+    observations = [
+        (name, section, text)
+        for section, record in records.items()
+        for name, text in record.get("observations", {}).items()
+    ]
+    write_csv(folder / "observations.csv", pd.DataFrame(observations, columns=["id", "section", "found"]))
     exhibits = gallery.gallery(records, pages)
     write_csv(folder / "gallery.csv", exhibits)
     tally = ledger.groupby(["source", "status"], sort=False).size().unstack(fill_value=0, sort=False)

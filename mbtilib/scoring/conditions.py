@@ -20,6 +20,7 @@ class StressCounts(NamedTuple):
     discordant: pd.DataFrame  # reading, a, b, round, only_a, only_b, posts
     paired: pd.DataFrame  # reading, a, b, lead, rounds, count: posts by how many more rounds a got right than b
     readings: pd.DataFrame  # first, final, count
+    posts: pd.DataFrame  # reading, truth, a column for each condition, count: posts by their share of yes in each
 
 
 def count(answers: pd.DataFrame) -> StressCounts:
@@ -39,11 +40,14 @@ def count(answers: pd.DataFrame) -> StressCounts:
                 discordant.append((reading, a, b, at, (part == 1).sum(), (part == -1).sum(), len(part)))
             posts = lead.groupby("item").agg(["sum", "size"]).value_counts().sort_index()
             paired += [(reading, a, b, *key, n) for key, n in posts.items()]
+    said_yes = long.assign(yes=long["answer"] == "yes")
+    yes = said_yes.pivot_table("yes", ["reading", "item", "truth"], "condition").round(6)
     return StressCounts(
         confusion,
         pd.DataFrame(discordant, columns=["reading", "a", "b", "round", "only_a", "only_b", "posts"]),
         pd.DataFrame(paired, columns=["reading", "a", "b", "lead", "rounds", "count"]),
         answers.groupby(list(READINGS)).size().reset_index(name="count"),
+        yes.reset_index().groupby(["reading", "truth", *present], dropna=False).size().reset_index(name="count"),
     )
 
 

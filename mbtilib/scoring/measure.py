@@ -109,6 +109,9 @@ def measure(entries: pd.DataFrame, weights: np.ndarray | None = None) -> pd.Data
         true, said = entries["poles_truth"].to_numpy(), entries["poles_predicted"].to_numpy()
         found["paper", "pole_accuracy"] = metrics.mean(true == said, weights)
         found["paper", "macro_f1"] = metrics.mean_f1(true, said, weights)
+        predicted = entries["unit_prediction"].to_numpy()
+        found["ranking", "pearson_r"] = _correlation(entries["unit_truth"].to_numpy(), predicted, weights)
+        found["ranking", "auc"] = _auc(true == HIGH, predicted, weights)
     return pd.DataFrame(np.column_stack(list(found.values())), columns=_labelled(tuple(found)))
 
 
@@ -116,6 +119,26 @@ def as_in_the_paper(measured: pd.DataFrame) -> pd.DataFrame:
     """The paper's six metrics under its names, with accuracy and macro-F1 in percent."""
     table = measured["paper"].rename(columns={"pole_accuracy": "accuracy"})
     return table.assign(**{name: 100 * table[name] for name in metrics.HARD_METRICS})
+
+
+def _correlation(truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Undefined where either does not vary."""
+
+    def covariance(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return metrics.mean(a * b, weights) - metrics.mean(a, weights) * metrics.mean(b, weights)
+
+    truth, predicted = truth - truth.mean(), predicted - predicted.mean()
+    variances = np.array([covariance(truth, truth), covariance(predicted, predicted)])
+    return covariance(truth, predicted) / np.sqrt(np.where(variances > 1e-15, variances, np.nan).prod(axis=0))
+
+
+def _auc(high: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The chance that a user on the second pole gets a higher prediction than one on the first. A tie counts half."""
+    lows = np.flatnonzero(~high)[predicted[~high].argsort()]
+    passed = np.pad(weights[:, lows].cumsum(axis=1), [(0, 0), (1, 0)])
+    below, not_above = (np.searchsorted(predicted[lows], predicted[high], side) for side in ("left", "right"))
+    wins = (weights[:, high] * (passed[:, below] + passed[:, not_above])).sum(axis=1) / 2
+    return wins / (weights[:, high].sum(axis=1) * passed[:, -1])
 
 
 @cache

@@ -78,8 +78,8 @@ def score(
         bins: `release`, `nine` or `ten`, for S-RMSE and S-MAE.
 
     Returns: `.table`, `.summary`, `.entries` and `.leaderboard()`. The view `paper` has `s_rmse` and `s_mae` in bins,
-        and `rmse`, `mae`, `pole_accuracy` and `macro_f1` from 0 to 1. Beside each value, `constant` is the score on
-        the same entries of the training part's mean, or of its commonest class.
+        and `rmse`, `mae`, `pole_accuracy` and `macro_f1` from 0 to 1; the view `ranking` has `pearson_r` and `auc`.
+        Beside each value, `constant` is the score on the same entries of the training part's mean or commonest class.
     Source: Section 5.2 of the paper, and Section 3 of Chin and Wright.
 
     >>> corpus = pd.DataFrame({"item": list("abcd"), "text": "x", "E/I": [0, 0.4, 0.6, 1]})

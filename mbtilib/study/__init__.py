@@ -6,7 +6,19 @@ Examples in these modules take `Inputs` as imported from `mbtilib.study.inputs`.
 from importlib import import_module
 from types import ModuleType
 
-__all__ = ["dreaddit", "exercises", "explore", "inputs", "models", "protocol", "quality", "section", "soft_labels"]
+__all__ = [
+    "dreaddit",
+    "exercises",
+    "explore",
+    "inputs",
+    "models",
+    "protocol",
+    "quality",
+    "section",
+    "self_report",
+    "signal",
+    "soft_labels",
+]
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -2,14 +2,15 @@
 
 import numpy as np
 import pandas as pd
+import scipy.stats
 
-from mbtilib import stats
+from mbtilib import metrics, stats
 from mbtilib.llm.answers import read_stress
 from mbtilib.scoring.conditions import NO_ANSWER, StressCounts, round_scores, summary
 from mbtilib.sources.bundled import expand
 from mbtilib.traits import MIDPOINT
 
-__all__ = ["exact_tests", "gaps", "profile_directions", "profile_signal", "read_stress", "scores"]
+__all__ = ["detection", "exact_tests", "gaps", "profile_directions", "profile_signal", "read_stress", "scores"]
 
 
 def scores(counts: StressCounts, reading: str = "first") -> pd.DataFrame:
@@ -77,6 +78,51 @@ def exact_tests(counts: StressCounts, reading: str = "first") -> pd.DataFrame:
     return pd.concat([names, rows[["round", "only_a", "only_b"]], tests], axis=1)
 
 
+def detection(counts: StressCounts, reading: str = "first", *, seed: int = 0) -> pd.DataFrame:
+    """Split each condition's answers into a threshold and a skill, by signal detection theory.
+
+    With H and F the shares of yes on stressed and on other posts, and z the normal quantile, the skill is
+    d' = z(H) - z(F), and the criterion is -(z(H) + z(F)) / 2: lower means readier to say yes.
+
+    Args:
+        counts: From `Inputs.choose_stress`.
+        reading: `first`, as in the release, or `final`.
+        seed: Of the bootstrap.
+
+    Returns: For each `condition` and `measure` (`yes rate` from 0 to 1, `d′` and `criterion` in SDs), its `value` and
+        its `change` from no profile, each with a 95% interval over posts. H and F are kept half a post from 0 and 1.
+    Source: This study's analysis of the logs of Section 6.2.1.
+
+    >>> table = mbtilib.study.dreaddit.detection(Inputs().stress)
+    >>> table.query("measure == 'yes rate'")["value"].round(2).tolist()
+    [0.4, 0.66, 0.58]
+    """
+    posts = counts.posts.query("reading == @reading").drop(columns="reading").dropna()
+    stressed = (posts["truth"] == "yes").to_numpy()
+    sizes = posts["count"].to_numpy(float)
+
+    def z(yes: np.ndarray, weights: np.ndarray, among: np.ndarray) -> np.ndarray:
+        edge = 0.5 / max(sizes[among].sum(), 1)
+        with np.errstate(invalid="ignore"):  # a resample of very few posts may lack one kind
+            return scipy.stats.norm.ppf(metrics.mean(yes[among], weights[:, among]).clip(edge, 1 - edge))
+
+    def measures(weights: np.ndarray) -> pd.DataFrame:
+        found = {}
+        for condition, column in posts.drop(columns=["truth", "count"]).items():
+            yes = column.to_numpy(float)
+            hits, false_alarms = z(yes, weights, stressed), z(yes, weights, ~stressed)
+            found[condition, "yes rate"] = metrics.mean(yes, weights)
+            found[condition, "d′"] = hits - false_alarms
+            found[condition, "criterion"] = -(hits + false_alarms) / 2
+        return pd.DataFrame(found).rename_axis(columns=["condition", "measure"])
+
+    value = measures(sizes[None])
+    draws = stats.resampled(measures, sizes, seed=seed)
+    table = value.iloc[0].to_frame("value").join(stats.interval(draws))
+    table["change"] = value.sub(value["none"], level="measure").iloc[0]
+    return table.join(stats.interval(draws.sub(draws["none"], level="measure")).add_prefix("change_")).reset_index()
+
+
 def reading_conflicts(counts: StressCounts) -> dict[str, int]:
     """Replies in all, those whose first yes or no is not their final answer, and those with no final answer."""
     table = counts.readings
@@ -113,27 +159,40 @@ def profile_signal(profiles: pd.DataFrame, truth: pd.Series, *, seed: int = 0) -
     """How well each system's ratings alone predict stress, with no language model to read them.
 
     Args:
-        profiles: `system, item, trait, prediction`, as in `Inputs.profiles`.
+        profiles: `system, model, labels, item, trait, prediction`, as in `Inputs.profiles`.
         truth: Yes or no, by item.
         seed: Of the folds.
 
-    Returns: The `accuracy` in percent of a logistic regression, in ten repeats of five-fold validation.
+    Returns: The `accuracy` in percent of a logistic regression, in ten repeats of five-fold validation. A soft
+        system also has its `gain` over the same model's hard one, paired by post, with `low`, `high` and `p_value`.
     Source: This study's check on Section 6.2.1.
 
     >>> truth = pd.Series(["no", "yes"] * 10)
     >>> profiles = pd.DataFrame({"system": "a", "item": truth.index, "trait": "E/I", "prediction": [0.2, 0.7] * 10})
-    >>> mbtilib.study.dreaddit.profile_signal(profiles, truth)["accuracy"].tolist()
+    >>> mbtilib.study.dreaddit.profile_signal(profiles.assign(model="a", labels="soft"), truth)["accuracy"].tolist()
     [100.0]
     """
     from sklearn.linear_model import LogisticRegression  # slow to import, and the other sections do without
-    from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
-    from sklearn.pipeline import make_pipeline
-    from sklearn.preprocessing import StandardScaler
+    from sklearn.model_selection import RepeatedStratifiedKFold
 
+    y = truth.to_numpy()
+    repeats = 10
+    folds = list(RepeatedStratifiedKFold(n_splits=5, n_repeats=repeats, random_state=seed).split(y, y))
+    right, names = {}, {}
+    for (system, model, labels), part in profiles.groupby(["system", "model", "labels"], sort=False):
+        ratings = part.pivot(index="item", columns="trait", values="prediction").reindex(truth.index)
+        x = ratings.fillna(MIDPOINT).to_numpy()
+        names[model, labels] = system
+        right[model, labels] = np.zeros(len(y))
+        for train, test in folds:
+            spread = x[train].std(axis=0)
+            scaled = (x - x[train].mean(axis=0)) / np.where(spread > 0, spread, 1)
+            said = LogisticRegression().fit(scaled[train], y[train]).predict(scaled[test])
+            right[model, labels][test] += 100 * (said == y[test]) / repeats
     rows = []
-    for system, part in profiles.groupby("system", sort=False):
-        ratings = part.pivot(index="item", columns="trait", values="prediction").reindex(truth.index).fillna(MIDPOINT)
-        folds = RepeatedStratifiedKFold(n_splits=5, n_repeats=10, random_state=seed)
-        model = make_pipeline(StandardScaler(), LogisticRegression())
-        rows.append((system, 100 * cross_val_score(model, ratings.to_numpy(), truth.to_numpy(), cv=folds).mean()))
-    return pd.DataFrame(rows, columns=["system", "accuracy"])
+    for (model, labels), own in right.items():
+        rows.append({"system": names[model, labels], "accuracy": own.mean()})
+        if labels == "soft" and (model, "hard") in right:
+            test = stats.paired_t(own, right[model, "hard"])
+            rows[-1] |= {"gain": test["estimate"], **test[["low", "high", "p_value"]]}
+    return pd.DataFrame(rows)

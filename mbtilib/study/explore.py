@@ -11,7 +11,7 @@ from mbtilib import metrics
 from mbtilib.labels.fit import CONVERGED_TOLERANCE
 from mbtilib.labels.paper import RELEASE_TOLERANCE, paper_em
 from mbtilib.metrics import BINNINGS, Bins
-from mbtilib.plots.marks import COLOURS, GUIDE, dots, heatmap, soft_axis
+from mbtilib.plots.marks import CEILING, COLOURS, GUIDE, dots, heatmap, soft_axis
 from mbtilib.scoring import conditions
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.ratings import Panel
@@ -116,12 +116,13 @@ def three_ratings(panels: Mapping[str, Panel], *, tolerance: float = RELEASE_TOL
     return Explorer(view, {"trait": chosen, **raters}, height=1.8, left=0.14, prepare=relabel)
 
 
-def one_guess(labels: pd.DataFrame, *, bins: Bins = "release") -> Explorer:
+def one_guess(labels: pd.DataFrame, *, bins: Bins = "release", ceiling: pd.Series | None = None) -> Explorer:
     """Choose one prediction for everyone, and see what it scores.
 
     Args:
         labels: `trait` and `soft_label`, as in `Inputs.labels`.
         bins: The binning to start with.
+        ceiling: The noise ceiling of S-RMSE, by binning and trait.
 
     Returns: An explorer, which shows itself as a cell's last line. Errors are in bins.
     Source: The baseline of Table 5.
@@ -137,6 +138,8 @@ def one_guess(labels: pd.DataFrame, *, bins: Bins = "release") -> Explorer:
         mean = metrics.constant(truth)
         ax.axvline(mean, label="the mean label", **GUIDE)
         found = {}
+        if ceiling is not None:
+            ax.axhline(ceiling[bins, trait], label="noise ceiling (S-RMSE)", **CEILING)
         for name, metric, colour, line in [
             ("S-RMSE", metrics.s_rmse, COLOURS[0], "-"),
             ("S-MAE", metrics.s_mae, COLOURS[1], "-."),
@@ -145,7 +148,7 @@ def one_guess(labels: pd.DataFrame, *, bins: Bins = "release") -> Explorer:
             ax.step(guesses, [found[name][at] for at in guesses], line, where="mid", color=colour, label=name)
             ax.plot(guess, found[name][guess], "o", color=colour)
         ax.set(xlabel=f"{soft_axis(trait)} that is guessed for everyone", ylabel="Error in bins")
-        ax.legend(loc="upper center", ncols=3, frameon=True)
+        ax.legend(loc="upper center", ncols=4, frameon=True)
         return Scene(
             f"Guessing {guess:.2f} on {trait}, in {bins} bins, has S-RMSE {found['S-RMSE'][guess]:.3f} and S-MAE "
             f"{found['S-MAE'][guess]:.3f}. The mean label, {mean:.2f}, has {found['S-RMSE'][mean]:.3f} and "
@@ -232,12 +235,13 @@ def answer_rule(counts: conditions.StressCounts, *, reading: str = "first") -> E
     return Explorer(view, controls, height=1.1 + 0.12 * len(tests["first"]), left=0.3)
 
 
-def binnings(table: pd.DataFrame, *, simulated: bool) -> Explorer:
+def binnings(table: pd.DataFrame, *, simulated: bool, ceiling: pd.Series | None = None) -> Explorer:
     """Change the bins, and watch each system's S-RMSE and its p-value against the constant.
 
     Args:
         table: From `protocol.by_binning`.
         simulated: Mark the scores as simulated.
+        ceiling: The noise ceiling of S-RMSE, by binning and trait.
 
     Returns: An explorer, which shows itself as a cell's last line. Errors are in bins.
     Source: Section 5.2 and Appendix F.1, which differ on the bins.
@@ -247,15 +251,20 @@ def binnings(table: pd.DataFrame, *, simulated: bool) -> Explorer:
     ['bins', 'trait']
     """
     mark = f"{SIMULATED}. " * simulated
-    limits = table["s_rmse"].min() - 0.05, table["s_rmse"].max() + 0.05
+    values = pd.concat([table["s_rmse"], ceiling])
+    limits = values.min() - 0.05, values.max() + 0.05
 
     def view(ax: Axes, bins: str, trait: str) -> Scene:
         rows = table[(table["bins"] == bins) & (table["trait"] == trait)]
         constant = rows[rows["system"] == "constant"].iloc[0]
         others = rows[rows["system"] != "constant"]
         ax.axvline(constant["s_rmse"], **GUIDE)
+        if ceiling is not None:
+            floor = ceiling[bins].get(trait, ceiling[bins].mean())
+            ax.axvline(floor, **CEILING)
+            ax.annotate(" noise ceiling", (floor, 0), va="center")
         dots(_with_p(others, "system"), "system", "s_rmse", None, ax)
-        ax.set(xlim=limits, xlabel=f"{mark}S-RMSE ({trait}) in {bins} bins; the line is the constant")
+        ax.set(xlim=limits, xlabel=f"{mark}S-RMSE ({trait}) in {bins} bins; the dashed line is the constant")
         best = others.loc[others["s_rmse"].idxmin()]
         return Scene(
             f"{mark}In {bins} bins the constant has {constant['s_rmse']:.3f} on {trait}, and {best['system']} "

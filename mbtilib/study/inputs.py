@@ -4,7 +4,7 @@ The count tables are the one input of every analysis that they can serve. With t
 without it they are read from `data/counts`. Everything downstream is the same code.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -15,14 +15,14 @@ from mbtilib.labels.fit import Fit
 from mbtilib.labels.paper import paper_em
 from mbtilib.llm import answers
 from mbtilib.llm.systems import system_name
-from mbtilib.metrics import Bins
+from mbtilib.metrics import BINNINGS, Bins
 from mbtilib.scoring import conditions
 from mbtilib.scoring.conditions import StressCounts
 from mbtilib.sources import bundled, dreaddit, logs, release
 from mbtilib.sources.corpus import Corpus, read_corpus, read_mbtibench
 from mbtilib.sources.predictions import read_many
 from mbtilib.sources.ratings import Panel, read_ratings
-from mbtilib.study import models, soft_labels
+from mbtilib.study import models, self_report, soft_labels
 from mbtilib.traits import DIMENSIONS
 
 __all__ = ["Inputs"]
@@ -89,8 +89,14 @@ class Inputs:
         return models.constant_baseline(self.labels)
 
     @cached_property
+    def ceiling(self) -> pd.DataFrame:
+        """The noise ceiling of the three raters, in the same form."""
+        tables = [models.noise_ceiling(fit, bins).assign(bins=bins) for bins in BINNINGS for fit in self.fits.values()]
+        return pd.concat(tables, ignore_index=True)
+
+    @cached_property
     def stress(self) -> StressCounts:
-        """The authors' stress answers as four count tables: `confusion`, `discordant`, `paired` and `readings`."""
+        """The authors' stress answers as counts: `confusion`, `discordant`, `paired`, `readings` and `posts`."""
         if not self.release:
             return StressCounts(*(bundled.counts(f"stress-{name}") for name in StressCounts._fields))
         return conditions.count(answers.read_stress_replies(self.stress_replies))
@@ -128,11 +134,23 @@ class Inputs:
         return _tally(both.assign(shown=1 - both["first"])[["condition", "trait", "rated", "shown"]])
 
     @cached_property
-    def benchmark_predictions(self) -> pd.DataFrame | None:
-        """The answers behind Tables 5, 9 and 10, if `fetch --logs` has brought their logs."""
+    def benchmark_replies(self) -> pd.DataFrame | None:
+        """The replies behind Tables 5, 9 and 10, if `fetch --logs` has brought their logs."""
         if not (self.release and release.cached("logs")):
             return None
-        return _predictions(logs.rating_replies(self.release / name for name in release.registry("logs")))
+        return logs.rating_replies(self.release / name for name in release.registry("logs"))
+
+    @cached_property
+    def benchmark_predictions(self) -> pd.DataFrame | None:
+        """Their answers, read by the authors' rule."""
+        replies = self.benchmark_replies
+        return None if replies is None else _predictions(replies, answers.read_as_the_authors)
+
+    @cached_property
+    def self_reported(self) -> pd.DataFrame:
+        """The self-reported types as inferred from the file's order. Needs the release."""
+        assert self.release
+        return self_report.orders(self.corpus)
 
     def choose_panels(self, ratings: str, levels: Sequence[str], dimensions: Sequence[str]) -> dict[str, Panel]:
         """A user's ratings, or else MbtiBench's, without the MBTI dimensions that were not chosen."""
@@ -158,14 +176,16 @@ class Inputs:
         return cases[["pattern", "soft_label"]].assign(posts=cases["item"].map(self.corpus.texts).str[:600])
 
     def scores(self, runs: Sequence[str] = (), bins: Bins = "release") -> pd.DataFrame:
-        """Tables 5, 9 and 10 as reported, then the logs rescored if they are at hand, then a user's runs."""
-        tables = [models.as_reported(table) for table in (5, 9, 10)]
-        if self.benchmark_predictions is not None:
-            tables.append(models.paper_scores(self.benchmark_predictions, self.corpus, bins).assign(origin="rescored"))
+        """Tables 5, 9 and 10 as reported, the logs by both readers if they are at hand, and a user's runs."""
+        answered = {}
+        if self.benchmark_replies is not None:
+            answered["rescored"] = self.benchmark_predictions
+            answered["rescored, our reader"] = _predictions(self.benchmark_replies)
         if runs:
-            tables.append(
-                models.paper_scores(read_many(runs), self.choose_corpus("", runs), bins).assign(origin="your run")
-            )
+            answered["your run"] = read_many(runs)
+        tables = [models.as_reported(table) for table in (5, 9, 10)]
+        for origin, table in answered.items():
+            tables.append(models.paper_scores(table, self.choose_corpus("", runs), bins).assign(origin=origin))
         return pd.concat(tables, ignore_index=True)
 
     def answers(self, files: Sequence[str] = ()) -> tuple[pd.DataFrame, str]:
@@ -189,6 +209,6 @@ def _tally(table: pd.DataFrame) -> pd.DataFrame:
     return counted.sort_values("trait", key=lambda traits: traits.map(order), kind="stable", ignore_index=True)
 
 
-def _predictions(replies: pd.DataFrame) -> pd.DataFrame:
+def _predictions(replies: pd.DataFrame, read: Callable = answers.read_rating) -> pd.DataFrame:
     systems = list(map(system_name, replies["model"], replies["method"], replies["labels"]))
-    return answers.read_ratings(replies).assign(system=systems, split=0)
+    return answers.read_ratings(replies, read).assign(system=systems, split=0)

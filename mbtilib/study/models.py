@@ -4,12 +4,16 @@ Scores have one long form: `model, method, trait, metric, value, sd, origin`.
 """
 
 from collections.abc import Iterable
+from functools import reduce
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
 from mbtilib import metrics, stats
 from mbtilib.errors import InputError, some, warn
+from mbtilib.labels.fit import Fit
+from mbtilib.labels.graded import graded_response
 from mbtilib.llm.systems import model_and_method
 from mbtilib.metrics import Bins
 from mbtilib.scoring.measure import Target, as_in_the_paper, measure
@@ -17,13 +21,22 @@ from mbtilib.scoring.rounds import over_rounds
 from mbtilib.sources.bundled import reported
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.predictions import OK, REPLIED
-from mbtilib.traits import HIGHEST_SCORE, LOWEST_SCORE, MIDPOINT, soft_to_score
+from mbtilib.traits import DIMENSIONS, HIGHEST_SCORE, LOWEST_SCORE, MIDPOINT, soft_to_score
 
-__all__ = ["beat_constant", "majority_scores", "polarisation", "pole_bias", "score_distribution", "wide"]
+__all__ = [
+    "beat_constant",
+    "majority_scores",
+    "noise_ceiling",
+    "polarisation",
+    "pole_bias",
+    "score_distribution",
+    "wide",
+]
 
 OVERALL = "overall"
 AS_REPORTED = "as reported"
 SYSTEM = ["model", "method"]
+MOST_PATTERNS = 1024
 MOST_VALUES = 12  # of a trait with its own scale that are counted one by one
 # The paper's figure for each trait's scores and each method's bias.
 FIGURES = {"T/F": "Figure 8", "E/I": "Figure 18", "S/N": "Figure 19", "J/P": "Figure 20"}
@@ -84,6 +97,42 @@ def majority_scores(labels: pd.DataFrame) -> pd.DataFrame:
     return pd.concat(tables, ignore_index=True)
 
 
+def noise_ceiling(fit: Fit, bins: Bins = "release") -> pd.DataFrame:
+    """What a system would score that knew each user's trait exactly, but not how these few raters would happen to err.
+
+    The graded model is fitted to the ratings. It gives the chance of every rating pattern at each value of the trait,
+    and the system predicts the label to be expected there. So this is an estimate, which assumes that raters err
+    independently; whatever they get wrong together counts as the trait.
+
+    Args:
+        fit: From `paper_em`, on ratings by a few raters who each rate every item.
+        bins: For S-RMSE and S-MAE.
+
+    Returns: `trait, metric, value` on the paper's scales. `low` and `high` hold 95% of samples of this many users.
+    Source: This study's estimate, with the model of Samejima (1969).
+
+    >>> table = mbtilib.study.models.noise_ceiling(Inputs().fits["E/I"])
+    >>> round(float(table.set_index("metric").loc["s_rmse", "value"]), 1)
+    1.4
+    """
+    panel = fit.panel
+    if len(panel.levels) ** len(panel.raters) > MOST_PATTERNS:
+        raise InputError(f"The noise ceiling goes through every rating pattern, and takes at most {MOST_PATTERNS:,}.")
+    model = graded_response(panel)
+    patterns = [dict(zip(panel.raters, each, strict=True)) for each in product(panel.levels, repeat=len(panel.raters))]
+    labels = np.array([fit.label_of(pattern)["soft_label"] for pattern in patterns])
+    matrices = [model.confusion.loc[rater].to_numpy() for rater in panel.raters]
+    chances = np.array([reduce(np.kron, rows) for rows in zip(*matrices, strict=True)])  # trait's values by patterns
+    truth = pd.Series(np.tile(labels, len(chances)), name=panel.trait)
+    entries = Target(truth).judge(truth.index, (chances @ labels).repeat(len(labels)), bins)
+    users = len(panel.items) * (model.priors.to_numpy()[:, None] * chances).ravel()
+    draws = stats.resampled(lambda weights: as_in_the_paper(measure(entries, weights)), users, resamples=200)
+    table = stats.interval(draws).assign(
+        value=as_in_the_paper(measure(entries, users[None])).iloc[0], trait=panel.trait
+    )
+    return table.reset_index(names="metric")[["trait", "metric", "value", "low", "high"]]
+
+
 def cells(scores: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
     """The per-trait cells of some metrics."""
     return scores[scores["metric"].isin(list(names)) & (scores["trait"] != OVERALL)]
@@ -132,17 +181,17 @@ def rmse_and_mae(scores: pd.DataFrame) -> pd.DataFrame:
 
 
 def beat_constant(scores: pd.DataFrame, constant: pd.DataFrame, metric: str = "s_rmse") -> pd.DataFrame:
-    """Count the systems whose error is below the constant's.
+    """Count the systems that do better than the constant.
 
-    Both sides are taken to the same digits: two for a reported score, and all for a computed one. A computed score is
+    Both sides are taken to the same digits: two in a reported cell, and all for a computed one. A computed score is
     set against the constant's on the same users.
 
     Args:
         scores: In the long form, as from `Inputs.scores`.
         constant: `trait, metric, value` under one binning, as from `Inputs.constant`.
-        metric: One of the four errors.
+        metric: Any of the six.
 
-    Returns: For each trait and for their `mean`: the `constant`, the `best` error and `best_system`, and how many of
+    Returns: For each trait and for their `mean`: the `constant`, the `best` score and `best_system`, and how many of
         the `systems` do `better`.
     Source: The question of Section 6.1, RQ1.
 
@@ -154,20 +203,20 @@ def beat_constant(scores: pd.DataFrame, constant: pd.DataFrame, metric: str = "s
     marks = constant[constant["metric"] == metric].set_index("trait")["value"]
     rows = cells(scores, [metric])
     own_marks = rows.reindex(columns=["own_constant"])["own_constant"]
-    rows = rows.assign(mark=own_marks.fillna(rows["trait"].map(marks)))
+    mark = own_marks.fillna(rows["trait"].map(marks))
+    rows = rows.assign(mark=mark.mask(rows["origin"] == AS_REPORTED, mark.round(2)))
 
     def by_trait(column: str) -> pd.DataFrame:
         table = rows.pivot_table(column, [*SYSTEM, "origin"], "trait", sort=False)
         return table.assign(mean=table.mean(axis=1, skipna=False))
 
-    errors, to_beat = by_trait("value"), by_trait("mark")
+    sign = -1 if metric in metrics.HARD_METRICS else 1
+    errors, to_beat = sign * by_trait("value"), sign * by_trait("mark")
     better = errors < to_beat - 1e-9
-    printed = errors.index.get_level_values("origin") == AS_REPORTED
-    better.loc[printed] = errors[printed].round(2) < to_beat[printed].round(2)
     table = pd.DataFrame(
         {
             "constant": pd.concat([marks, pd.Series({"mean": marks.mean()})]),
-            "best": errors.min(),
+            "best": sign * errors.min(),
             "best_system": errors.droplevel("origin").idxmin().map(" ".join),
             "better": better.sum(),
             "systems": errors.count(),
@@ -263,7 +312,7 @@ def _constant_scores(labels: pd.Series, bins: Bins, names: Iterable[str]) -> pd.
 
 def _on_their_own_scale(predictions: pd.DataFrame) -> list[str]:
     outside = (predictions["prediction"] < 0) | (predictions["prediction"] > 1)
-    return list(predictions["trait"][outside].unique())
+    return [trait for trait in predictions["trait"][outside].unique() if trait not in DIMENSIONS]
 
 
 def _steps(values: pd.Series) -> np.ndarray:

@@ -60,6 +60,7 @@ TYPES: dict[str, Any] = {
     "ratings": _Path,
     "levels": Annotated[list[str], _List],
     "corpus": _Path,
+    "linked": _Path,
     "anonymize": bool,
     "stress_run": _Path,
     "dictionary": _Path,

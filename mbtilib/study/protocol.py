@@ -234,7 +234,9 @@ def controls(corpus: Source | Corpus, splits: Source, *, seed: int = 0) -> tuple
 def shuffled_control(corpus: Corpus, tests: pd.DataFrame, views: Mapping[str, View], *, seed: int = 0) -> Scores:
     noise = corpus.with_labels(_shuffled(corpus.soft, seed))
     with warnings.catch_warnings(action="ignore", category=DataWarning):  # by chance, some will look reversed
-        return score(train.predict(noise.soft, tests, views, seed=seed), noise, splits=partitions.to_table(tests))
+        return score(
+            train.train_and_test(noise.soft, tests, views, seed=seed), noise, splits=partitions.to_table(tests)
+        )
 
 
 def early_selection(

@@ -10,12 +10,10 @@ from mbtilib.sources.corpus import Corpus
 from mbtilib.text.rules import TYPE_CODE
 from mbtilib.traits import DIMENSIONS, USERS_PER_POLE
 
-__all__ = ["accuracy_by_level", "before_and_after", "label_shifts", "naming_own_type", "twitter_relabelled"]
+__all__ = ["accuracy_by_level", "before_and_after", "label_shifts", "naming_own_type"]
 
 MIN_USERS = 20
 MOST_USERS = 10_000
-# The release has no self-reported types. Its Twitter users appear to come in blocks of six, in this order.
-TWITTER_ORDER = "ISTJ ISFJ INFJ INTJ ISTP ISFP INFP INTP ESTP ESFP ENFP ENTP ESTJ ESFJ ENFJ ENTJ"
 
 
 def label_shifts(rating_patterns: pd.DataFrame) -> pd.DataFrame:
@@ -39,23 +37,6 @@ def label_shifts(rating_patterns: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["source", "trait", "first", "second", "shift"])
 
 
-def twitter_relabelled(corpus: Corpus) -> tuple[int, int]:
-    """Count the Twitter users whose rated type is not their self-reported one, as inferred from the file's order.
-
-    Args:
-        corpus: MbtiBench, as in `Inputs.corpus`.
-
-    Returns: Those users, and Twitter users in all.
-    Source: Table 3.
-
-    >>> mbtilib.study.quality.twitter_relabelled(Inputs(mbtilib.fetch()).corpus)
-    (28, 96)
-    """
-    rated = _types(corpus)[corpus.sources == "twitter"]
-    own = [name for name in TWITTER_ORDER.split() for _ in range(6)]
-    return int((rated != own).sum()), len(rated)
-
-
 def before_and_after(raw: Corpus, cleaned: Corpus, *, seed: int = 0) -> pd.DataFrame:
     """Score one classifier on a corpus's raw text, with its type codes masked, and after cleaning.
 
@@ -67,7 +48,8 @@ def before_and_after(raw: Corpus, cleaned: Corpus, *, seed: int = 0) -> pd.DataF
         cleaned: What `mbtilib.clean` left of it. It needs 20 users, with five on each pole.
         seed: Of the sample and the intervals.
 
-    Returns: For each `trait` and `stage`, `macro_f1` in percent with a 95% interval over users.
+    Returns: For each `stage` and `trait`, and their `mean`: `macro_f1` in percent and its `fall` from the raw text,
+        each with a 95% interval over users.
     Source: The analogue of Figure 5, whose own raw text is not released.
 
     >>> raw = Inputs().corpus  # simulated
@@ -84,13 +66,22 @@ def before_and_after(raw: Corpus, cleaned: Corpus, *, seed: int = 0) -> pd.DataF
         "type codes masked": texts.str.replace(TYPE_CODE, " ", regex=True),
         "cleaned": cleaned.texts[sides.index],
     }
-    rows = []
-    for stage, text in stages.items():
-        predicted = _cross_validated(text, sides)
-        for trait in sides:
-            found = 100 * stats.bootstrap(metrics.macro_f1, sides[trait], predicted[trait], seed=seed)
-            rows.append((trait, stage, found["estimate"], found["low"], found["high"], len(sides)))
-    return pd.DataFrame(rows, columns=["trait", "stage", "macro_f1", "low", "high", "users"])
+    predicted = {stage: _cross_validated(text, sides) for stage, text in stages.items()}
+
+    def scores(weights: np.ndarray) -> pd.DataFrame:
+        found = {}
+        for stage, said in predicted.items():
+            by_trait = {name: metrics.mean_f1(sides[name].to_numpy(), said[name].to_numpy(), weights) for name in sides}
+            table = 100 * pd.DataFrame(by_trait)
+            found[stage] = table.assign(mean=table.mean(axis=1)) if len(by_trait) > 1 else table
+        return pd.concat(found, axis=1, names=["stage", "trait"])
+
+    value = scores(np.ones((1, len(sides))))
+    draws = stats.resampled(scores, len(sides), seed=seed)
+    table = stats.interval(draws).assign(macro_f1=value.iloc[0], users=len(sides))
+    table["fall"] = value.rsub(value["raw"], level="trait").iloc[0]
+    table = table.join(stats.interval(draws.rsub(draws["raw"], level="trait")).add_prefix("fall_")).reset_index()
+    return table[["trait", "stage", "macro_f1", "low", "high", "users", "fall", "fall_low", "fall_high"]]
 
 
 def naming_own_type(corpus: Corpus) -> float:

@@ -73,7 +73,8 @@ class Section:
         name: The section whose claims `finish` checks. Any other name has none.
         namespace: `globals()`. What the parameters cell set there is checked, given its right type, and recorded.
 
-    Returns: An object with `inputs`, `simulated` (there is no release), `figure`, `table`, `file` and `finish`.
+    Returns: An object with `inputs`, `simulated` (there is no release), `figure`, `table`, `file`, `observe`
+        and `finish`.
     Source: This study's notebooks.
 
     >>> settings = {"dimensions": "ei,tf", "formats": ["png"], "out": "results/scratch", "offline": True}
@@ -97,6 +98,7 @@ class Section:
         self._out = Path(self.parameters.pop("out"))
         self._published = Path(run.get("out", self._out.resolve()))
         self._exhibits: dict[tuple[str, str], dict[str, Any]] = {}
+        self._observations: dict[str, str] = {}
         self.inputs = Inputs(release.available(offline=self.parameters.pop("offline")))
         self.simulated = self.inputs.release is None
         if self.simulated:
@@ -160,6 +162,15 @@ class Section:
         size = {"width": int(figure.get_figwidth() * 90), "alt": alt}
         display({"image/png": picture, "text/plain": alt}, metadata={"image/png": size}, raw=True)
 
+    def observe(self, name: str, text: str, *, simulated: bool = False) -> None:
+        """Say something that this study found and the paper does not claim. It goes to `observations.csv`.
+
+        What was found on the `simulated` example is shown with a mark, and is not recorded.
+        """
+        say(f"{SIMULATED}. {text}" if simulated else text)
+        if not simulated:
+            self._observations[name] = " ".join(re.sub(r"(?m)^- |\*", "", text).split())  # without its markup
+
     def finish(self, verdict: str = "") -> None:
         """Check this section's claims, show the verdict, and record the run.
 
@@ -175,6 +186,7 @@ class Section:
             "inputs": self._hashes(),
             "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
             "exhibits": list(self._exhibits.values()),
+            "observations": self._observations,
             "claims": [asdict(claim) for claim in checked],
         }
         text = json.dumps(record, indent=1, ensure_ascii=False, default=str)

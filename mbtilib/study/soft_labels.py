@@ -7,33 +7,37 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
+import scipy.stats
 
 from mbtilib import metrics, stats
 from mbtilib.errors import DataWarning
 from mbtilib.labels import graded
 from mbtilib.labels.fit import CONVERGED_TOLERANCE, Fit
 from mbtilib.labels.methods import METHODS
+from mbtilib.labels.order import ordered_pairs
 from mbtilib.labels.paper import RELEASE_TOLERANCE, paper_em
-from mbtilib.labels.patterns import find_patterns
-from mbtilib.labels.simulate import graded_ratings, random_ratings, ratings_table
+from mbtilib.labels.patterns import find_patterns, pole_of_level
+from mbtilib.labels.simulate import as_panel, graded_ratings, random_ratings, two_types
 from mbtilib.sources.ratings import Panel, one_panel
 from mbtilib.sources.tables import Source
 from mbtilib.traits import poles
 
 __all__ = [
-    "against_chance",
     "cases",
+    "controls",
     "convergence",
     "histograms",
+    "inversions",
     "mapping",
-    "moderates",
     "on_held_out",
     "on_simulated",
+    "populations",
     "weak_ratings",
 ]
 
 FIFTHS = np.arange(6) / 5  # their edges
 FLOOR = 1e-3  # the least chance that a method is charged for, since the paper's can be exactly 0
+SETS = 60  # of simulated ratings in a control
 MOST_ITEMS = 2000  # a larger panel is sampled for the checks that refit it many times
 
 
@@ -143,30 +147,81 @@ def weak_ratings(ratings: Source | Panel) -> dict[str, object]:
     return {"trait": panel.trait, "share": share, "low": max(share - margin, 0), "high": min(share + margin, 1)}
 
 
-def against_chance(fit: Fit, *, tol: float = RELEASE_TOLERANCE, seed: int = 0) -> pd.DataFrame:
-    """Labels by distance from the middle, beside those that the paper's method makes of simulated random ratings.
+def controls(fit: Fit, *, tol: float = RELEASE_TOLERANCE, seed: int = 0) -> pd.DataFrame:
+    """The share of non-extreme labels, beside what the paper's method makes of simulated ratings with no moderates.
+
+    Those come from dice, and from two distinct types. The `unsure` raters of the types are as accurate on the pole as
+    the given ones, and give as many weak ratings. The `sure` ones give none, at three accuracies.
 
     Args:
         fit: From `paper_em`.
-        tol: The tolerance to use on the random ratings.
-        seed: Of the 100 sets of random ratings, which have as many items, raters and levels as the given ones.
+        tol: The tolerance to use on the simulated ratings.
+        seed: Of the 60 sets of each kind, which have as many items, raters and levels as the given ratings.
 
-    Returns: For the `given` ratings and the random ones, the `share` of labels in the middle fifth, in the two beside
-        it and in the two outer ones. The sides are pooled, since chance decides how many items each gets.
-    Source: This study's control on Section 4.2 of the paper.
+    Returns: For each kind of `ratings`, the `share` of labels from 0.2 to 0.8. `low` and `high` are its 95% interval
+        for the given ratings, and the middle 95% of the sets for the others.
+    Source: This study's controls on Section 4.2 of the paper.
 
-    >>> table = mbtilib.study.soft_labels.against_chance(Inputs().fits["E/I"])
-    >>> table.query("ratings != 'given'")["share"].round(1).tolist()
-    [0.2, 0.4, 0.4]
+    >>> table = mbtilib.study.soft_labels.controls(Inputs().fits["E/I"])
+    >>> table.set_index("ratings")["share"][["given", "dice", "two types, sure and always right"]].round(1).tolist()
+    [0.5, 0.6, 0.0]
     """
+    panel = fit.panel
+    counts = pd.DataFrame({"inner": [_by_distance(fit).drop("extreme").sum()], "of": len(panel.items)})
+    given = stats.with_share(counts, "inner", "of").assign(ratings="given")
+    accuracy, weak = _accuracy_and_weakness(panel)
+    worlds = {
+        "dice": None,
+        "two types, unsure": (accuracy, weak),
+        "two types, sure": (accuracy, 0.0),
+        "two types, sure and 95% right": (0.95, 0.0),
+        "two types, sure and always right": (1.0, 0.0),
+    }
+    draws = pd.DataFrame({name: _simulated_shares(*_shape(panel), world, tol, seed) for name, world in worlds.items()})
+    simulated = stats.interval(draws).assign(share=draws.mean()).reset_index(names="ratings")
+    table = pd.concat([given, simulated], ignore_index=True).assign(trait=panel.trait)
+    return table[["trait", "ratings", "share", "low", "high"]]
+
+
+# Only the released notebooks call this; today's use `controls`.
+def against_chance(fit: Fit, *, seed: int = 0) -> pd.DataFrame:
+    """Labels by distance from the middle, beside those that the paper's method makes of 100 sets of random ratings."""
     panel = fit.panel
     counts = _by_distance(fit).rename_axis("group").reset_index(name="items").assign(of=len(panel.items))
     given = stats.with_share(counts, "items", "of")[["group", "share", "low", "high"]]
-    raters = int(np.clip(round(len(panel.item) / len(panel.items)), 2, 10))
-    draws = _chance_shares(min(len(panel.items), MOST_ITEMS), raters, len(panel.levels), tol, seed)
+    draws = _chance_shares(*_shape(panel), seed)
     chance = stats.interval(draws).assign(share=draws.mean()).reset_index(names="group")
     both = pd.concat([given.assign(ratings="given"), chance.assign(ratings="random (simulated)")], ignore_index=True)
     return both.assign(trait=panel.trait)
+
+
+def inversions(fit: Fit) -> pd.DataFrame:
+    """Every ordered pair of rating patterns, and whether their labels are the wrong way round.
+
+    A pair is ordered if the same raters rated both, and none of them put the `higher` pattern lower.
+
+    Args:
+        fit: From `paper_em`, or from another method. Its 2,000 commonest patterns are compared.
+
+    Returns: For the `lower` and the `higher` pattern: its ratings, `_label`, `_items`, and mean `_rating` from 0 to 1.
+        `inverted` is true if the higher one has the lower label.
+    Source: This study's check on Section 4.4 of the paper.
+
+    >>> [int(mbtilib.study.soft_labels.inversions(fit)["inverted"].sum()) for fit in Inputs().fits.values()]
+    [0, 9, 10, 24]
+    """
+    patterns = find_patterns(fit.panel)
+    _, example = np.unique(patterns.of_item, return_index=True)
+    table = _with_patterns(fit).iloc[example]
+    mean_rating = patterns.votes @ np.linspace(0, 1, patterns.n_levels) / patterns.votes.sum(axis=1)
+    columns = {}
+    for side, which in zip(("lower", "higher"), ordered_pairs(patterns), strict=True):
+        columns[side] = table["pattern"].to_numpy()[which]
+        columns[f"{side}_label"] = table["soft_label"].to_numpy()[which]
+        columns[f"{side}_items"] = patterns.weights[which].astype(int)
+        columns[f"{side}_rating"] = mean_rating[which]
+    pairs = pd.DataFrame(columns)
+    return pairs.assign(inverted=pairs["higher_label"] < pairs["lower_label"] - 1e-9, trait=fit.panel.trait)
 
 
 def histograms(ratings: Source | Panel, *, tol: float = RELEASE_TOLERANCE) -> pd.DataFrame:
@@ -204,7 +259,8 @@ def on_simulated(*, items: int = 286, draws: int = 10, tol: float = RELEASE_TOLE
         seed: Of the simulation.
 
     Returns: Means over the draws of the `rmse` against an item's expected rating (from 0 to 1), the
-        `rank_correlation` with it, and the `coverage` of 95% intervals.
+        `rank_correlation` with it, and the `coverage` of 95% intervals: in all, and for the `outer` tenth of the
+        true values. A `_margin` is half of that mean's 95% interval.
     Source: This study's simulation.
 
     >>> table = mbtilib.study.soft_labels.on_simulated(draws=1)
@@ -214,20 +270,24 @@ def on_simulated(*, items: int = 286, draws: int = 10, tol: float = RELEASE_TOLE
     rng = np.random.default_rng(seed)
     slopes = np.array([2.8, 2.2, 1.6])
     cuts = np.array([[-1.3, 0, 1.4], [-0.9, 0.2, 1.1], [-1.8, -0.2, 1.9]])
-    populations: list[graded.Population] = ["normal", "bimodal"]
+    shapes: list[graded.Population] = ["normal", "bimodal"]
     rows = []
-    for population in populations:
+    for population in shapes:
         for _ in range(draws):
             traits = rng.choice(graded.NODES, items, p=graded.density(population)) + rng.uniform(-1, 1, items) / 16
-            panel = one_panel(ratings_table(graded_ratings(traits, slopes, cuts, rng), range(4)))
+            panel = as_panel(graded_ratings(traits, slopes, cuts, rng), 4)
             truth = pd.Series(graded.expected_rating(traits, slopes, cuts))
+            outer = ~truth.between(*truth.quantile([0.05, 0.95]))
             for name, fit in every_method(panel, tol).items():
                 found = fit.table
                 error = metrics.rmse(truth, found["soft_label"])
-                covered = truth.between(found["low"], found["high"]).mean() if "low" in found else np.nan
-                rows.append((population, name, error, truth.corr(found["soft_label"], "spearman"), covered))
-    table = pd.DataFrame(rows, columns=["population", "method", "rmse", "rank_correlation", "coverage"])
-    return table.groupby(["population", "method"], sort=False, as_index=False).mean()
+                covered = truth.between(found["low"], found["high"]) if "low" in found else truth * np.nan
+                rank_correlation = truth.corr(found["soft_label"], "spearman")
+                rows.append((population, name, error, rank_correlation, covered.mean(), covered[outer].mean()))
+    columns = ["population", "method", "rmse", "rank_correlation", "coverage", "outer_coverage"]
+    by_method = pd.DataFrame(rows, columns=columns).groupby(["population", "method"], sort=False)
+    margins = scipy.stats.t.ppf(0.975, draws - 1) * by_method[["rmse", "coverage", "outer_coverage"]].sem()
+    return by_method.mean().join(margins.add_suffix("_margin")).reset_index()
 
 
 def on_held_out(
@@ -242,7 +302,7 @@ def on_held_out(
         seed: Of the choice.
 
     Returns: For each method, the `gain` in log-likelihood over that guess, in nats per rating, with a 95% interval
-        over items; and the share of hidden ratings that it predicts exactly.
+        over items; the share that it predicts exactly; and its paired lead `over_paper`, with half of its interval.
     Source: This study's check.
 
     >>> bool((mbtilib.study.soft_labels.on_held_out(Inputs().panels["T/F"])["low"] > 0).all())
@@ -266,29 +326,55 @@ def on_held_out(
             chances = fit.predict(panel.item[test], panel.rater[test])
             gain = np.log(np.maximum(chances[np.arange(len(test)), given], FLOOR) / guess)
             rows += [(name, *pair) for pair in zip(gain, chances.argmax(axis=1) == given, strict=True)]
-    scores = pd.DataFrame(rows, columns=["method", "gain", "right"]).groupby("method", sort=False, as_index=False)
-    table = scores.agg(
-        gain=("gain", "mean"), error=("gain", "sem"), accuracy=("right", "mean"), hidden=("gain", "size")
+    scores = pd.DataFrame(rows, columns=["method", "gain", "right"])
+    of_paper = scores["gain"][scores["method"] == "paper"].to_numpy()
+    scores["over_paper"] = scores["gain"] - of_paper[scores.groupby("method").cumcount()]
+    table = scores.groupby("method", sort=False, as_index=False).agg(
+        gain=("gain", "mean"),
+        error=("gain", "sem"),
+        accuracy=("right", "mean"),
+        hidden=("gain", "size"),
+        over_paper=("over_paper", "mean"),
+        over_paper_margin=("over_paper", lambda leads: 1.96 * leads.sem()),
     )
     margin = 1.96 * table.pop("error")
     return table.assign(low=table["gain"] - margin, high=table["gain"] + margin, trait=panel.trait)
 
 
-def moderates(ratings: Source | Panel) -> pd.DataFrame:
-    """The graded model under four assumed populations, from a bell curve to two distinct types.
+def populations(ratings: Source | Panel, *, seed: int = 0) -> pd.DataFrame:
+    """Compare two distinct types with three continuous populations, by their likelihood under the graded model.
+
+    The same comparison is made on a control: simulated ratings of two types, by raters who are as accurate and as
+    unsure as the given ones.
 
     Args:
         ratings: Of one trait, on an ordered scale.
+        seed: Of the control.
 
-    Returns: For each `population`, its `fit`: the log-likelihood, less that of the best of them. Also the shares of
-        items whose expected rating is `non_extreme` (0.2 to 0.8) or in the `middle` (0.4 to 0.6).
+    Returns: For the `given` ratings and the control, each continuous `population`'s log-likelihood minus that of two
+        types, as `estimate` with a 95% interval over items. Above zero speaks against two types.
     Source: This study's check on Section 4.2 of the paper, with the model of Samejima (1969).
 
-    >>> table = mbtilib.study.soft_labels.moderates(Inputs().panels["T/F"])
-    >>> table.loc[table["fit"].idxmin(), "population"]
-    'two types'
+    >>> table = mbtilib.study.soft_labels.populations(Inputs().panels["T/F"]).query("population == 'normal'")
+    >>> (table["estimate"] > 0).tolist()
+    [True, False]
     """
     panel = one_panel(ratings)
+    items, raters, levels = _shape(panel)
+    codes = two_types(items, raters, levels, *_accuracy_and_weakness(panel), np.random.default_rng(seed))
+    rows = []
+    for name, each in {"given": panel, "two types (simulated)": as_panel(codes, levels)}.items():
+        with warnings.catch_warnings(action="ignore", category=DataWarning):  # the labels' own fit has given them
+            fits = {shape: graded.graded_response(each, population=shape) for shape in graded.POPULATIONS}
+        of_types = fits.pop("two types").item_log_likelihoods
+        for population, fit in fits.items():
+            in_all = len(of_types) * stats.paired_t(fit.item_log_likelihoods, of_types)[["estimate", "low", "high"]]
+            rows.append({"trait": panel.trait, "ratings": name, "population": population, **in_all})
+    return pd.DataFrame(rows)
+
+
+# Only the released notebooks call this. Its shares are large for two types too, so today's use `populations`.
+def moderates(panel: Panel) -> pd.DataFrame:
     rows = []
     for population in graded.POPULATIONS:
         fit = graded.graded_response(panel, population=population)
@@ -321,11 +407,44 @@ def _by_distance(fit: Fit) -> pd.Series:
     return pd.Series(fifths).groupby(["extreme", "relative", "middle", "relative", "extreme"], sort=False).sum()[::-1]
 
 
+def _shape(panel: Panel) -> tuple[int, int, int]:
+    """The items, raters and levels of simulated ratings that are like these."""
+    raters = int(np.clip(round(len(panel.item) / len(panel.items)), 2, 10))
+    return min(len(panel.items), MOST_ITEMS), raters, len(panel.levels)
+
+
+def _accuracy_and_weakness(panel: Panel) -> tuple[float, float]:
+    """Of raters of two types who would agree on the pole as often as these do, and give as many weak ratings."""
+    patterns = find_patterns(panel)
+    side = pole_of_level(patterns.n_levels)
+    lower, upper = patterns.votes @ (side < 0), patterns.votes @ (side > 0)
+    pairs = patterns.weights @ ((lower + upper) * (lower + upper - 1))
+    differing = 2 * patterns.weights @ (lower * upper) / pairs if pairs else 0
+    accuracy = (1 + np.sqrt(max(1 - 2 * differing, 0))) / 2  # two such raters differ with the chance 2a(1 - a)
+    return float(accuracy), float(np.mean((panel.level > 0) & (panel.level < patterns.n_levels - 1)))
+
+
 @cache
-def _chance_shares(items: int, raters: int, levels: int, tol: float, seed: int) -> pd.DataFrame:
+def _simulated_shares(
+    items: int, raters: int, levels: int, types: tuple[float, float] | None, tol: float, seed: int
+) -> list[float]:
+    """The non-extreme share in each set: from two types with this accuracy and weakness, or else from dice."""
+    rng = np.random.default_rng(seed)
+    shares = []
+    with warnings.catch_warnings(action="ignore", category=DataWarning):  # they would be about the simulation
+        for _ in range(SETS):
+            codes = (
+                two_types(items, raters, levels, *types, rng) if types else rng.integers(levels, size=(items, raters))
+            )
+            shares.append(paper_em(as_panel(codes, levels), tol=tol).share_between(0.2, 0.8 - 1e-12))
+    return shares
+
+
+@cache
+def _chance_shares(items: int, raters: int, levels: int, seed: int) -> pd.DataFrame:
     tables = (random_ratings(items, raters, range(levels), seed + draw) for draw in range(100))
     with warnings.catch_warnings(action="ignore", category=DataWarning):  # they would be about dice
-        return pd.DataFrame([_by_distance(paper_em(table, tol=tol)) / items for table in tables])
+        return pd.DataFrame([_by_distance(paper_em(table)) / items for table in tables])
 
 
 def _sample(panel: Panel, rng: np.random.Generator) -> Panel:

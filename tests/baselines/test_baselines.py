@@ -103,3 +103,16 @@ def test_real_embeddings_carry_meaning_and_are_cached(pretrained, monkeypatch):
     monkeypatch.setattr(models, "_loading", None)
     assert np.array_equal(models.embeddings(users), vectors)
     pd.testing.assert_frame_equal(mbtilib.baseline(CORPUS, splits=FIRST, embeddings=True), table)
+
+
+def test_training_on_one_corpus_and_predicting_another(tmp_path):
+    other = big_five(30, seed=5)  # its ids are also ids of the first
+    CORPUS.to_csv(tmp_path / "train.csv", index=False)
+    other.to_csv(tmp_path / "other.csv", index=False)
+    done = cli("baseline", "--corpus", "train.csv", "--predict", "other.csv", "--out", "run", cwd=tmp_path)
+    assert done.returncode == 0 and not (tmp_path / "run/splits.csv").exists(), done.stderr
+    board = mbtilib.score(tmp_path / "run", other).leaderboard("z_rmse").set_index("system")
+    assert board["value"]["stack+traits"] < 0.7 and set(board["users"]) == {30}
+    with pytest.warns(mbtilib.DataWarning, match="2 users .* same text"):
+        blind = mbtilib.baseline(pd.concat([CORPUS, other[:2].assign(id=["x", "y"])]), predict=other[["id", "text"]])
+    assert list(blind["prediction"]) == pytest.approx(list(pd.read_csv(tmp_path / "run/predictions.csv")["prediction"]))

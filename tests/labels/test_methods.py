@@ -159,7 +159,8 @@ def test_comparisons(counted):
     dice = one_panel(ratings_table(np.random.default_rng(0).integers(4, size=(400, 3)), range(4)))
     assert (soft_labels.on_held_out(dice)["low"] < 0).all()  # a hidden rating must not reach the fit
     assert (soft_labels.on_held_out(counted.panels["T/F"])["low"] > 0).all()
-    assert soft_labels.moderates(one_panel(simulated(3000)[1])).set_index("population")["fit"].idxmax() == "normal"
+    compared = soft_labels.populations(simulated(3000)[1]).query("ratings == 'given'")
+    assert compared.set_index("population")["estimate"].idxmax() == "normal"
 
 
 def test_commands(tmp_path):

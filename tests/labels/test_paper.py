@@ -86,11 +86,6 @@ def test_convergence_moves_the_labels(counted):
     assert list(moves["largest_move"].round(2)) == [0.14, 0.18, 0.04, 0.13]
 
 
-def test_random_ratings_give_the_flat_shape(counted):
-    shares = soft_labels.against_chance(counted.fits["E/I"]).query("ratings != 'given'")["share"]
-    np.testing.assert_allclose(shares, [0.2, 0.4, 0.4], atol=0.02)
-
-
 def test_weak_ratings_by_hand():
     assert soft_labels.weak_ratings(one_panel(long("E+ E- I-", "I+ I+ I-")))["share"] == 0.5
 

@@ -1,6 +1,6 @@
 import pytest
 
-from mbtilib.llm.answers import expected_score, read_choice, read_score, read_stress
+from mbtilib.llm.answers import expected_score, read_as_the_authors, read_choice, read_rating, read_score, read_stress
 
 
 @pytest.mark.parametrize(
@@ -74,3 +74,21 @@ def test_expected_score_is_read_at_the_answer_token(reply, score):
         if token["token"] == "7":
             token["top_logprobs"] = [{"token": each, "logprob": -1} for each in ("7", next(rivals))]
     assert expected_score(reply, tokens) == score
+
+
+@pytest.mark.parametrize(
+    ("labels", "reply", "theirs", "ours"),
+    [
+        ("soft", "[[2]], no: [[6]]", 0.125, 0.625),
+        ("soft", "See [3], so [[5]]", 0.5, 0.5),
+        ("soft", "About [4.5], I think", 0.4375, None),
+        ("soft", "[[10]]", 1.125, None),
+        ("soft", "[[0.0]]", -0.125, None),
+        ("soft", "[[11]]", None, None),
+        *(("soft", reply, None, 0.5) for reply in ["5", "[[ 5 ]]", "[[5.0000]]"]),
+        *(("hard", reply, 1, 1) for reply in ["CHOICE: B", "choice: <b>", "CHOICE: F"]),
+        *(("hard", reply, None, 0) for reply in ["CHOICE: A.", "CHOICE: Thinking", "So CHOICE: A"]),
+    ],
+)
+def test_the_authors_rule_beside_ours(labels, reply, theirs, ours):
+    assert (read_as_the_authors(reply, "T/F", labels), read_rating(reply, "T/F", labels)) == (theirs, ours)

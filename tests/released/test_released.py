@@ -11,7 +11,9 @@ import pytest
 from support import cli
 
 HERE = Path(__file__).parent
-ADDED_SINCE = {"tables/views.csv": "metric == 'macro_f1'"}  # rows that the release did not compute
+ADDED_SINCE = {
+    "tables/views.csv": "metric in ['macro_f1', 'pearson_r', 'auc']"
+}  # rows that the release did not compute
 
 
 def digest(out):

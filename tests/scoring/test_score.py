@@ -190,3 +190,11 @@ def test_the_papers_six_metrics_equal_the_public_ones():
 def test_a_leaderboard_puts_the_best_first_whichever_way_the_metric_runs(metric):
     board = mbtilib.score([predictions(CORPUS, "openness", 3.0, "flat"), GOOD], CORPUS).leaderboard(metric)
     assert list(board["system"]) == ["a", "flat"]
+
+
+def test_r_and_auc_equal_scipy_and_scikit_learn_with_ties_and_a_constant_has_no_r():
+    tied = GUESS.round().clip(2, 4)
+    found = rows(mbtilib.score(predictions(CORPUS, "openness", tied), CORPUS)).loc["ranking"]
+    expected = [stats.pearsonr(TRUTH, tied).statistic, metrics.roc_auc_score(TRUTH.mean() < TRUTH, tied)]
+    assert list(found["value"]) == pytest.approx(expected) and (found["low"] < found["value"]).all()
+    assert list(found["constant"]) == pytest.approx([np.nan, 0.5], nan_ok=True)

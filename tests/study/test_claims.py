@@ -1,14 +1,18 @@
-import re
+import hashlib
+import shutil
 import sqlite3
 from contextlib import closing
+from itertools import product
+from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import numbers
+from support import cli, numbers
 
 from mbtilib.runner.rebuild import rebuild
-from mbtilib.sources import bundled, release
+from mbtilib.sources import bundled
 from mbtilib.study import claims
+from mbtilib.study.claims import answers
 from mbtilib.study.claims.row import number
 from mbtilib.study.inputs import Inputs
 from mbtilib.traits import DIMENSIONS
@@ -39,7 +43,7 @@ def test_a_number_must_round_to_the_printed_one(printed, value, status):
 def test_every_data_table_figure_and_finding_is_there(offline):
     expected = {f"Table {n}" for n in (1, 2, 3, 4, 5, 9, 10)} | {f"Figure {n}" for n in range(5, 21)}
     assert offline.index.is_unique and len(offline) >= 100 and expected <= set(offline["source"])
-    assert {id[:9] for id in offline.index if id.startswith("finding")} == {f"finding-{n}" for n in range(1, 10)}
+    assert {id[:9] for id in offline.index if id.startswith("finding")} == {f"finding-{n}" for n in "12356789"}
     assert (offline.query("status in ('not run', 'not recomputable')")["note"] != "").all()
 
 
@@ -47,7 +51,7 @@ def test_what_reproduces_from_the_counts(offline):
     for pattern, cells in ("table-2/", 60), (r"table-4/.*/[A-Z]$", 24), ("table-5/baseline", 8):
         assert list(offline["status"][offline.index.str.match(pattern)]) == ["reproduced"] * cells
     assert list(offline.query("source == 'Figure 9' and status != 'reproduced'").index) == ["figure-9/hard/accuracy"]
-    assert numbers(offline.loc["finding-8", "recomputed"]) == [1, 24, 2.76, 2.8, 0]
+    assert numbers(offline.loc["finding-8", "recomputed"]) == [1, 24, 2.76, 2.8, 4]
 
 
 def test_the_simulated_example_never_feeds_the_ledger():
@@ -70,27 +74,79 @@ def test_committed_counts_and_example_are_what_make_data_writes(with_release, tm
         assert path.read_bytes() == (tmp_path / "data" / path.relative_to(bundled.DATA)).read_bytes(), path.name
 
 
-def test_benchmark_logs_are_rescored(with_release, monkeypatch):
-    """Mock logs in the authors' schema: always 5, or always choice B. The real logs have not met this code."""
-    for name in release.registry("logs"):
-        (with_release / name).parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(with_release / name)) as log, log:
-            for table in (re.sub("/", "", trait) for trait in DIMENSIONS):
-                log.execute(
-                    f"CREATE TABLE {table} (id INTEGER PRIMARY KEY, messages, response, softlabel, hardlabel, "
-                    "labeltype)"
-                )
-                reply = "[[5]]" if "/soft--" in name else "CHOICE: B"
-                log.executemany(
-                    f"INSERT INTO {table} (id, response) VALUES (?, ?)", [(n, reply) for n in range(1, 287)]
-                )
-    monkeypatch.setattr(release, "cached", lambda part: with_release)
-    inputs = Inputs(with_release)
-    found = ledger(inputs, ["models"])
+def test_the_ledger_neither_flatters_nor_accuses(offline):
+    assert (offline.query("note.str.contains('cells as reported')")["status"] != "reproduced").all()
+    assert ((offline["status"] == "differs") == (offline["weight"] != "")).all()
+    assert list(offline.query("weight == 'major'").index) == ["finding-1"]
+    expected = {
+        "figure-9/hard/accuracy": "differs",
+        "table-5/qwen2-7b/step-by-step/rank": "not recomputable",  # 2.875 if its ties are not ties, and that is 2.88
+        "rq2/s-mae": "consistent",
+        "finding-6": "reproduced",
+        **dict.fromkeys(["finding-2", "finding-3", "finding-5", "figure-6", "figure-10"], "inconclusive"),
+    }
+    assert offline["status"][list(expected)].to_dict() == expected
+    assert offline.loc["figure-9/hard/accuracy", "weight"] == "minor"
+    assert offline.query("id.str.contains('rq1')")["kind"].tolist() == ["sentence"]
+
+
+def mock_answers(reply):
+    """Made-up answers of every system, from `reply(model, method, labels, user)`."""
+    systems = bundled.reported("table-5")[["model", "method"]].drop_duplicates().to_numpy()
+    rows = [
+        (f"{model} {method} {labels}", model, method, labels, trait, user, reply(model, method, labels, user), "ok")
+        for (model, method), labels, trait, user in product(systems, ["soft", "hard"], DIMENSIONS, range(40))
+    ]
+    return pd.DataFrame(rows, columns=["system", "model", "method", "labels", "trait", "item", "prediction", "status"])
+
+
+def test_claims_about_answers_fail_on_even_ones_and_hold_on_biased_ones():
+    def even(model, method, labels, user):
+        return user % 2 if labels == "hard" else (2 + user % 5) / 8
+
+    def biased(model, method, labels, user):
+        if labels == "hard":
+            return 1 if method in ("psycot", "step-by-step") else 1 * (user % 5 > 0)
+        if user == 0 or model.startswith("qwen"):
+            return 0.5
+        return 0 if method == "psycot" and user % 2 else 1 if model.startswith("llama") else (1 + 6 * (user % 2)) / 8
+
+    assert "reproduced" not in {claim.status for claim in answers.check(mock_answers(even))}
+    statuses = {claim.id: claim.status for claim in answers.check(mock_answers(biased))}
+    assert set(statuses.values()) == {"reproduced"}, statuses
+
+
+def test_made_up_logs_go_from_the_cache_to_the_pages_by_the_authors_rule(with_release, tmp_path, monkeypatch):
+    """Mock logs in the authors' schema, in a copy of the project that expects them. The real ones were never met."""
+    project, source = tmp_path / "project", tmp_path / "source"
+    for name in "mbtilib", "data", "notebooks":
+        shutil.copytree(bundled.ROOT / name, project / name, ignore=shutil.ignore_patterns("executed"))
+    sums = pd.read_csv(project / "data/checksums.csv").set_index("path")
+    sums = sums[(sums["part"] == "release") | sums.index.str.contains("round-[12]/")]
+    for name in sums.query("part == 'logs'").index:
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        reply = "[[5]], or on reflection [[9]]" if "/soft--" in name else "CHOICE: B"
+        reply = {"soft--gpt-4o--psycot": "[[0]]", "hard--gpt-4o--psycot": "CHOICE: B."}.get(Path(name).stem, reply)
+        with closing(sqlite3.connect(source / name)) as log, log:
+            for table in (trait.replace("/", "") for trait in DIMENSIONS):
+                log.execute(f"CREATE TABLE {table} (id INTEGER, messages, response, softlabel, hardlabel, labeltype)")
+                rows = [(n, reply) for n in range(1, 287)]
+                log.executemany(f"INSERT INTO {table} (id, response) VALUES (?, ?)", rows)
+        sums.loc[name, "checksum"] = f"sha256:{hashlib.sha256((source / name).read_bytes()).hexdigest()}"
+    sums.to_csv(project / "data/checksums.csv")
+    monkeypatch.setenv("PYTHONPATH", str(project))
+    for words in ["fetch", "--logs", "--from", source], ["run", "models", "-p", "formats", "png"]:
+        done = cli(*words, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+
+    out = tmp_path / "results"
+    found = pd.read_csv(out / "claims.csv", index_col="id").query("section == 'models'")
     assert "not run" not in set(found["status"])
     # The mean E/I label is in the same bin as a 5, so the mock scores what the constant does; 126 of 286 users are I.
     assert found.loc["table-5/qwen2-7b/psycot/E/I/s_rmse", "recomputed"] == "2.663"
-    assert float(found.loc["table-10/gpt-4o/few-shot/E/I/accuracy", "recomputed"]) == pytest.approx(
-        100 * 126 / 286, abs=1e-3
-    )
-    assert inputs.scores().query("origin == 'rescored'").groupby(["model", "method"]).ngroups == 24
+    assert found.loc["table-10/gpt-4o/few-shot/E/I/accuracy", "recomputed"] == f"{100 * 126 / 286:.3f}"
+    assert float(found.loc["table-10/gpt-4o/psycot/E/I/accuracy", "recomputed"]) == 0
+    assert found.loc["table-5/gpt-4o/psycot/E/I/s_rmse", "status"] == "inconclusive"
+    table = pd.read_csv(out / "tables/table-05.csv").groupby("origin")["E/I s_rmse"]
+    assert table.median()["rescored"] == pytest.approx(2.663, abs=1e-3) and table.median()["rescored, our reader"] > 5
+    assert all(f"pole-bias-{method}.png" in (out / "index.html").read_text() for method in ("psycot", "few-shot"))

@@ -57,6 +57,12 @@ def test_soft_profiles_in_the_logs_are_reversed(counted):
     ]
 
 
-def test_soft_scores_predict_stress_better_than_hard_ones(real):
-    found = dreaddit.profile_signal(real.profiles.query("model == 'gpt-4o'"), real.stress_truth)
-    assert list(found["accuracy"]) == pytest.approx([61, 66], abs=1.5)
+def test_what_soft_scores_gain_over_hard_labels(real):
+    found = dreaddit.profile_signal(real.profiles, real.stress_truth).dropna()
+    assert list(found["accuracy"]) == pytest.approx([66.1, 71.4, 65.0], abs=0.2)
+    assert list(found["p_value"]) == pytest.approx([0.12, 0, 0], abs=0.01)
+
+
+def test_profiles_move_the_threshold(counted):
+    found = dreaddit.detection(counted.stress).pivot(index="measure", columns="condition", values="value")
+    assert list(found.loc["d′", ["none", "hard", "soft"]].round(2)) == [1.28, 1.36, 1.29]

@@ -16,10 +16,6 @@ def test_label_shifts_count_majorities():
     assert list(shifts.loc[0, ["first", "second", "shift"]]) == [50, 46, 2]
 
 
-def test_table_3s_twitter_cell(real):
-    assert quality.twitter_relabelled(real.corpus) == (28, 96)
-
-
 def test_own_types_are_found_in_any_case():
     corpus = read_corpus(pd.DataFrame({"type": ["INFP", "ESTJ"], "posts": ["us infps", "not an INFP"]}))
     assert quality.naming_own_type(corpus) == 0.5

@@ -20,5 +20,10 @@ def check(section: str, inputs: Inputs) -> list[Claim]:
 
 
 def summary(claims: Sequence[Claim]) -> str:
-    counts = Counter(claim.status for claim in claims)
-    return f"{len(claims)} claims ({', '.join(f'{counts[status]} {status}' for status in STATUSES)})"
+    """Sentences and cells are counted apart, since a table has hundreds of cells and may carry one conclusion."""
+    parts = []
+    for kind in "sentence", "cell":
+        counts = Counter(claim.status for claim in claims if claim.kind == kind)
+        listed = ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status])
+        parts += [f"{counts.total()} {kind}s ({listed})"] if counts else []
+    return " and ".join(parts) or "no claims"

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
+from mbtilib import stats
 from mbtilib.scoring import conditions
 from mbtilib.sources.bundled import reported
-from mbtilib.stats import LEVEL
 from mbtilib.study import dreaddit
-from mbtilib.study.claims.row import Claim, number, sentence
+from mbtilib.study.claims.row import MAJOR, Claim, above, number, sentence
 from mbtilib.study.inputs import Inputs
 
 SOURCE = "Section 6.2.1"
@@ -24,7 +24,7 @@ def check(inputs: Inputs) -> Iterator[Claim]:
     yield sentence(
         "figure-9",
         "Figure 9",
-        "Stress detection scores best with soft profiles, then hard ones, then none.",
+        "In these rounds, stress detection scores best with soft profiles, then hard ones, then none.",
         all(means[m, "soft"] > means[m, "hard"] > means[m, "none"] for m in ("accuracy", "macro_f1")),
         f"Mean accuracy is {accuracy['soft']:.2f}, {accuracy['hard']:.2f} and {accuracy['none']:.2f}.",
         headline=True,
@@ -41,6 +41,7 @@ def check(inputs: Inputs) -> Iterator[Claim]:
         "are 50/50.",
         "The rating prompt says that 9 means more I, and a 7 reaches the stress prompt as 75% Extraversion.",
         headline=True,
+        weight=MAJOR,
     )
     hard = lines.loc["hard"]
     yield sentence(
@@ -52,48 +53,23 @@ def check(inputs: Inputs) -> Iterator[Claim]:
     )
 
     tests = dreaddit.gaps(counts, "first").set_index(["test", "comparison"])
-    welch = tests.loc["welch", "p_value"]
-    yield sentence(
-        "finding-2",
-        SOURCE,
-        "Soft profiles outperform hard ones, by a t-test over the ten rounds.",
-        welch["soft - hard"] < LEVEL,
-        f"Welch's p is {welch['soft - hard']:.3f}.",
-        headline=True,
-    )
-    for name in "soft", "hard":
-        p = welch[f"{name} - none"]
+    f1 = conditions.round_scores(counts, "first").groupby("condition")["macro_f1"].agg(list)
+    for id, claim, a, b in [
+        ("finding-2", "Soft profiles outperform hard ones.", "soft", "hard"),
+        ("finding-3", "Personality profiles help stress detection.", "soft", "none"),
+    ]:
+        paired = tests.loc[("paired by post", f"{a} - {b}")]
+        on_accuracy = tests.loc[("welch", f"{a} - {b}"), "p_value"]
+        on_f1 = stats.welch(f1[a], f1[b])["p_value"]
         yield sentence(
-            f"welch/{name}",
+            id,
             SOURCE,
-            f"By the same test, {name} profiles beat none.",
-            p < LEVEL,
-            f"Welch's p is {p:.3f}.",
+            claim,
+            above(paired["low"], paired["high"]),
+            f"Paired by post, {a} minus {b} is {paired['estimate']:+.1f} accuracy points (95% interval "
+            f"{paired['low']:.1f} to {paired['high']:.1f}). By the paper's test over the rounds, "
+            f"{stats.p_text(on_accuracy)} on accuracy and {stats.p_text(on_f1)} on macro-F1.",
+            f"The rounds share the same {paired['n']} posts, so only the first test speaks of other posts.",
+            headline=True,
+            weight=MAJOR,
         )
-    paired = tests.loc[("paired by post", "soft - none")]
-    exact = dreaddit.exact_tests(counts, "first")
-    yield sentence(
-        "finding-3",
-        SOURCE,
-        "Personality profiles help stress detection.",
-        paired["p_value"] < LEVEL,
-        f"Paired by post, soft minus none is {paired['estimate']:+.1f} points (95% interval {paired['low']:.1f} to "
-        f"{paired['high']:.1f}, p = {paired['p_value']:.2f}). The exact test has p < {LEVEL} in "
-        f"{(exact['p_value'] < LEVEL).sum()} of {len(exact)} comparisons.",
-        f"The rounds share the same {paired['n']} posts. The data leave the question open.",
-        headline=True,
-    )
-
-    conflicts = dreaddit.reading_conflicts(counts)
-    final = conditions.summary(counts, "final").query("metric == 'accuracy'")["value"]
-    lowest = dreaddit.gaps(counts, "final").query("test == 'welch'")["p_value"].min()
-    yield sentence(
-        "finding-4",
-        SOURCE,
-        "The scores reflect the model's answers.",
-        not conflicts["differing"],
-        f"In {conflicts['differing']} of {conflicts['replies']:,} replies the first yes or no is not the final answer, "
-        f"and {conflicts['unanswered']} have none. By the final answer, accuracy is "
-        f"{', '.join(final.map('{:.2f}'.format))} (none, hard, soft) and the lowest Welch p is {lowest:.3f}.",
-        headline=True,
-    )

@@ -1,4 +1,4 @@
-"""The claims of Sections 5, 6.1 and 6.2.2, and of Appendix F."""
+"""The claims of Sections 5, 6.1 and 6.2.2, and of Appendix F, that rest on scores."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,21 +8,34 @@ import pandas as pd
 from mbtilib import metrics
 from mbtilib.sources.bundled import reported
 from mbtilib.study import models
-from mbtilib.study.claims.row import DIFFERS, NEEDS_LOGS, NOT_RECOMPUTABLE, Claim, number, sentence
+from mbtilib.study.claims import answers
+from mbtilib.study.claims.row import (
+    DIFFERS,
+    INCONCLUSIVE,
+    MINOR,
+    MODERATE,
+    NEEDS_LOGS,
+    NOT_RECOMPUTABLE,
+    Claim,
+    number,
+    sentence,
+)
 from mbtilib.study.inputs import Inputs
 from mbtilib.study.models import SYSTEM
-from mbtilib.traits import DIMENSIONS
 
 TABLES = {5: ("s_rmse", "s_mae"), 9: ("rmse", "mae"), 10: metrics.HARD_METRICS}
 FROM_CELLS = "Checked against the table's cells as reported."
+OFF_THE_SCALE = "Some answers lie outside 1 to 9. We put them in the outermost bins, and the authors may not have."
 
 
 def check(inputs: Inputs) -> Iterator[Claim]:
     yield from _baseline(inputs)
     yield from _cells(inputs)
     yield from _margins()
-    yield from _prose(inputs)
-    yield from _distributions(inputs.benchmark_predictions)
+    yield from _against_the_baseline(inputs)
+    yield from _methods()
+    yield from _setup()
+    yield from answers.check(inputs.benchmark_predictions)
 
 
 def _baseline(inputs: Inputs) -> Iterator[Claim]:
@@ -31,38 +44,44 @@ def _baseline(inputs: Inputs) -> Iterator[Claim]:
     for trait, metric, value in printed:
         claim = f"{metric} of the constant baseline on {trait}"
         yield number(f"table-5/baseline/{trait}/{metric}", "Table 5", claim, value, found["release", trait, metric])
-    ones = ", ".join(
-        map(str, (inputs.labels["soft_label"] == 1).groupby(inputs.labels["trait"]).sum()[list(inputs.panels)])
-    )
-    for bins, source in ("ten", "Section 5.2"), ("nine", "Appendix F.1"):
+    ones = ", ".join(str((fit.table["soft_label"] == 1).sum()) for fit in inputs.fits.values())
+    for count, bins, source in ("ten", "ten", "Section 5.2"), ("nine", "release", "Appendix F.1"):
         matched = sum(f"{found[bins, trait, metric]:.2f}" == value for trait, metric, value in printed)
         yield sentence(
-            f"bins/{bins}",
+            f"bins/{count}",
             source,
-            f"Segmented errors use {bins} equal intervals.",
+            f"Segmented errors use {count} equal intervals.",
             matched == len(printed),
-            f"{bins.capitalize()} closed bins give {matched} of the baseline's {len(printed)} cells.",
-            f"The release has nine half-open bins, and a tenth for labels of exactly 1 ({ones} users).",
+            f"{count.capitalize()} equal intervals give {matched} of the baseline's {len(printed)} cells.",
+            f"The release has nine half-open ones, and a tenth index for labels of exactly 1 ({ones} users).",
+            weight=MINOR,
         )
 
 
 def _cells(inputs: Inputs) -> Iterator[Claim]:
     logged = inputs.benchmark_predictions
-    scores = (
-        {}
-        if logged is None
-        else models.paper_scores(logged, inputs.corpus).set_index([*SYSTEM, "trait", "metric"]).to_dict("index")
-    )
+    scores: dict[tuple, dict] = {}
+    off_the_scale = set()
+    if logged is not None:
+        scores = models.paper_scores(logged, inputs.corpus).set_index([*SYSTEM, "trait", "metric"]).to_dict("index")
+        outside = logged.query("prediction < 0 or prediction > 1")
+        off_the_scale = set(outside[[*SYSTEM, "trait"]].itertuples(index=False, name=None))
+    note = "Rescored by the authors' rule for reading an answer." if scores else NEEDS_LOGS
     for table, names in TABLES.items():
-        for *key, value, sd in models.cells(reported(f"table-{table}", as_printed=True), names).to_numpy():
-            found = scores.get(tuple(key), {})
-            note = "" if scores else NEEDS_LOGS
-            id = "/".join([f"table-{table}", *key])
-            claim = "{3} of {0} {1} on {2}".format(*key)
+        source = f"Table {table}"
+        for model, method, trait, metric, value, sd in models.cells(
+            reported(f"table-{table}", as_printed=True), names
+        ).to_numpy():
+            found = scores.get((model, method, trait, metric), {})
+            id = f"table-{table}/{model}/{method}/{trait}/{metric}"
+            claim = f"{metric} of {model} {method} on {trait}"
             printed = value[:-1] if table == 9 else value  # Table 9 pads two decimals with a zero
-            yield number(id, f"Table {table}", claim, printed, found.get("value"), note)
+            rows = [number(id, source, claim, printed, found.get("value"), note)]
             if pd.notna(sd):
-                yield number(f"{id}/sd", f"Table {table}", f"SD over rounds of the {claim}", sd, found.get("sd"), note)
+                rows.append(number(f"{id}/sd", source, f"SD over rounds of the {claim}", sd, found.get("sd"), note))
+            for row in rows:
+                unsure = row.status == DIFFERS and table == 5 and (model, method, trait) in off_the_scale
+                yield replace(row, status=INCONCLUSIVE, weight="", note=OFF_THE_SCALE) if unsure else row
 
 
 def _margins() -> Iterator[Claim]:
@@ -70,137 +89,131 @@ def _margins() -> Iterator[Claim]:
     for table, names in TABLES.items():
         scores = reported(f"table-{table}")
         best, worst = (models.mean_rank(scores, names, ties) for ties in ("min", "max"))
-        for model, method, _, metric, printed, _ in (
-            reported(f"table-{table}", as_printed=True).query("trait == 'overall'").to_numpy()
-        ):
-            value = (best if metric == "rank" else models.overall(scores, metric))[model, method]
-            row = number(
-                f"table-{table}/{model}/{method}/{metric}",
-                f"Table {table}",
-                f"Mean {metric} of {model} {method}",
-                printed,
-                value,
-                FROM_CELLS,
-            )
-            hidden = (
-                value <= float(printed) <= worst[model, method]
-                if metric == "rank"
-                else abs(value - float(printed)) <= 0.01
-            )
-            if row.status == DIFFERS and hidden:
-                row = replace(row, status=NOT_RECOMPUTABLE, note="It depends on digits that the table does not print.")
+        means = {name: models.overall(scores, name) for name in names}
+        margins = reported(f"table-{table}", as_printed=True).query("trait == 'overall'")
+        for model, method, _, metric, printed, _ in margins.to_numpy():
+            value = (best if metric == "rank" else means[metric])[model, method]
+            id = f"table-{table}/{model}/{method}/{metric}"
+            claim = f"Mean {metric} of {model} {method}"
+            row = number(id, f"Table {table}", claim, printed, value, FROM_CELLS, from_paper=True)
+            # Cells that print alike may not tie, and rounded cells may have another mean.
+            low, high = (value, worst[model, method]) if metric == "rank" else (value - 0.005, value + 0.005)
+            if row.status == DIFFERS and low - 0.005 - 1e-9 <= float(printed) <= high + 0.005 + 1e-9:
+                note = "It depends on digits that the table does not print."
+                row = replace(row, status=NOT_RECOMPUTABLE, weight="", note=note)
             yield row
 
 
-def _prose(inputs: Inputs) -> Iterator[Claim]:
-    five, nine, ten = (models.as_reported(table) for table in TABLES)
+def _against_the_baseline(inputs: Inputs) -> Iterator[Claim]:
+    five = models.as_reported(5)
     constant = inputs.constant.query("bins == 'release'")
-    beaten = models.beat_constant(five, constant).set_index("trait")
-    mean = beaten.loc["mean"]
+    mean = models.beat_constant(five, constant).set_index("trait").loc["mean"]
+    on_s_mae = models.beat_constant(five, constant, "s_mae").set_index("trait").loc["mean", "better"]
     yield sentence(
         "finding-8",
         "Section 6.1, RQ1",
         "LLMs do not consistently beat the constant baseline.",
         mean["better"] < mean["systems"] / 2,
-        f"{mean['better']} of {mean['systems']} systems, as reported, beats it on mean S-RMSE: {mean['best_system']}, "
-        f"{mean['best']:.2f} against {mean['constant']:.2f}. On J/P, {beaten.loc['J/P', 'better']} do.",
+        f"As reported, {mean['better']} of {mean['systems']} systems beats it on mean S-RMSE ({mean['best_system']}, "
+        f"{mean['best']:.2f} against {mean['constant']:.2f}), and {on_s_mae} on mean S-MAE.",
+        "The constant is recomputed. The systems' scores are not, so their gaps have no interval.",
         headline=True,
+        from_paper=True,
     )
     ours = constant.query("trait == 'S/N'").set_index("metric")["value"]
-    few_shot = five.query("model == 'llama3.1-70b' and method == 'few-shot' and trait == 'S/N'").set_index("metric")[
+    llama = five.query("model == 'llama3.1-70b' and method == 'few-shot' and trait == 'S/N'").set_index("metric")[
         "value"
     ]
-    for metric, quoted, quoted_llama in ("s_rmse", "3.722", "3.754"), ("s_mae", "3.017", "3.073"):
-        yield number(
-            f"rq1/baseline/{metric}", "Section 6.1, RQ1", f"{metric} of the baseline on S/N", quoted, ours[metric]
-        )
-        yield number(
-            f"rq1/llama/{metric}",
-            "Section 6.1, RQ1",
-            f"{metric} of llama3.1-70b few-shot on S/N",
-            quoted_llama,
-            few_shot[metric],
-            FROM_CELLS,
-        )
+    in_table = [ours["s_rmse"], ours["s_mae"], llama["s_rmse"], llama["s_mae"]]
+    quoted = [3.722, 3.017, 3.754, 3.073]
     yield sentence(
         "finding-9/rq1",
         "Section 6.1, RQ1",
-        "The baseline scores 3.722 and 3.017 on S/N.",
-        abs(ours["s_rmse"] - 3.722) < 5e-4,
-        f"It scores {ours['s_rmse']:.3f} and {ours['s_mae']:.3f}, as in Table 5.",
-        headline=True,
+        "On S/N the baseline scores {} and {}, and llama3.1-70b few-shot {} and {}.".format(*quoted),
+        all(abs(a - b) <= 0.005 for a, b in zip(quoted, in_table, strict=True)),
+        "Table 5 has {:.2f} and {:.2f}, which we recompute, and {:.2f} and {:.2f}.".format(*in_table),
+        "The passage's point, that this system does worse than the baseline, holds in the table.",
+        weight=MINOR,
     )
 
-    def led_by_zero_shot(errors: pd.Series) -> int:
-        wide = errors.round(9).unstack()
-        return int((wide["zero-shot"] == wide.min(axis=1)).sum())
 
-    first = led_by_zero_shot(nine.query("metric == 'rank'").set_index(SYSTEM)["value"])
-    yield sentence(
+def _methods() -> Iterator[Claim]:
+    five, nine, ten = (models.as_reported(table) for table in TABLES)
+
+    def from_cells(id: str, source: str, claim: str, holds: bool, found: str, weight: str = MINOR) -> Claim:
+        return sentence(id, source, claim, holds, found, FROM_CELLS, from_paper=True, weight=weight)
+
+    def led_by_zero_shot(errors: pd.Series) -> int:
+        by_method = errors.round(9).unstack()
+        return int((by_method["zero-shot"] == by_method.min(axis=1)).sum())
+
+    def by_method(scores: pd.DataFrame, metric: str) -> pd.Series:
+        return models.overall(scores, metric).groupby("method").mean().sort_values()
+
+    def listed(means: pd.Series, digits: int) -> str:
+        return ", ".join(f"{method} {value:.{digits}f}" for method, value in means.items())
+
+    by_rank = led_by_zero_shot(nine.query("metric == 'rank'").set_index(SYSTEM)["value"])
+    by_rmse, by_mae = (led_by_zero_shot(models.overall(nine, metric)) for metric in ("rmse", "mae"))
+    yield from_cells(
         "finding-9/zero-shot",
         "Appendix F.1",
         "Zero-shot is the best method on five of six backbones.",
-        first == 5,
-        f"It ranks first on {first} in Table 9, as reported.",
-        headline=True,
+        max(by_rank, by_rmse, by_mae) >= 5,
+        f"In Table 9 it is first on {by_rank} by rank, on {by_rmse} by mean RMSE and on {by_mae} by mean MAE.",
     )
-    first = led_by_zero_shot(models.overall(five, "s_mae"))
-    yield sentence(
+    pooled = by_method(five, "s_mae")
+    singly = led_by_zero_shot(models.overall(five, "s_mae"))
+    yield from_cells(
         "rq2/s-mae",
         "Section 6.1, RQ2",
-        "Zero-shot has the lowest mean S-MAE on all six backbones.",
-        first == 6,
-        f"On {first} of 6.",
-        FROM_CELLS,
+        "Across the six backbones, zero-shot has the lowest mean S-MAE.",
+        pooled.idxmin() == "zero-shot",
+        f"Pooled: {listed(pooled, 3)}. Taken singly, it is lowest on {singly}.",
     )
     first = led_by_zero_shot(models.overall(five, "s_rmse"))
-    yield sentence(
-        "rq2/s-rmse",
-        "Section 6.1, RQ2",
-        "Zero-shot has the lowest mean S-RMSE on most backbones.",
-        first > 3,
-        f"On {first} of 6.",
-        FROM_CELLS,
-    )
-    accuracy = models.overall(ten, "accuracy").groupby("method").mean()
-    yield sentence(
+    claim = "Zero-shot has the lowest mean S-RMSE on most backbones."
+    yield from_cells("rq2/s-rmse", "Section 6.1, RQ2", claim, first > 3, f"On {first} of 6.")
+    accuracy, f1 = (by_method(ten, metric) for metric in metrics.HARD_METRICS)
+    yield from_cells(
         "hard/zero-shot",
         "Section 6.2.2",
         "On hard labels, zero-shot does worse than the other three methods.",
-        accuracy.idxmin() == "zero-shot",
-        "Mean accuracy: " + ", ".join(f"{method} {value:.1f}" for method, value in accuracy.items()) + ".",
-        FROM_CELLS,
+        "zero-shot" in (accuracy.idxmin(), f1.idxmin()),
+        f"Mean accuracy: {listed(accuracy, 1)}. Mean macro-F1: {listed(f1, 1)}.",
+        weight=MODERATE,
     )
     cells = models.cells(ten, metrics.HARD_METRICS).pivot_table("value", ["trait", "model"], "metric")
-    wide = (cells["accuracy"] - cells["macro_f1"] > 5).groupby("trait").sum()
-    yield sentence(
-        "hard/gap",
-        "Appendix F.2",
-        "On J/P, accuracy and F1 are far apart for several backbones.",
-        wide["J/P"] > 2,
-        "Backbones with a mean gap above 5 points: " + ", ".join(f"{trait} {n}" for trait, n in wide.items()) + ".",
-        FROM_CELLS,
-    )
-    r = models.rmse_and_mae(nine)[["rmse", "mae"]].corr().iloc[0, 1]
-    yield sentence(
-        "figure-17", "Figure 17", "RMSE and MAE are consistent.", r > 0.9, f"Pearson's r is {r:.3f}.", FROM_CELLS
-    )
+    apart = (cells["accuracy"] - cells["macro_f1"] > 5).groupby("trait").sum()
+    claim = "On J/P, accuracy and F1 are far apart for several backbones."
+    found = f"Backbones with a mean gap above 5 points: {listed(apart, 0)}."
+    yield from_cells("hard/gap", "Appendix F.2", claim, apart["J/P"] > 2, found)
+    both = models.rmse_and_mae(nine)
+    r = both["rmse"].corr(both["mae"])
+    yield from_cells("figure-17", "Figure 17", "RMSE and MAE are consistent.", r > 0.9, f"Pearson's r is {r:.3f}.")
 
 
-def _distributions(logged: pd.DataFrame | None) -> Iterator[Claim]:
-    for subject, figure in models.FIGURES.items():
-        id = figure.lower().replace(" ", "-")
-        claim = f"With {subject} prompts, the backbones favour P."
-        if subject in DIMENSIONS:
-            claim = f"On {subject}, Qwen2 answers 5 more often than the other backbones."
-        if logged is None:
-            yield sentence(id, figure, claim, None, note=NEEDS_LOGS)
-        elif subject in DIMENSIONS:
-            fives = models.score_distribution(logged).query("trait == @subject and score == 5")
-            qwen = fives["system"].str.startswith("qwen")
-            own, others = fives["share"][qwen].mean(), fives["share"][~qwen].mean()
-            yield sentence(id, figure, claim, own > others, f"{own:.0%} of its answers against {others:.0%}.")
-        else:
-            hard = logged.query("labels == 'hard' and trait == 'J/P' and method == @subject")
-            favour = models.pole_bias(hard)["share"] > 0.5
-            yield sentence(id, figure, claim, favour.mean() > 0.5, f"{favour.sum()} of {len(favour)} models do.")
+def _setup() -> Iterator[Claim]:
+    largest = reported("table-5").query("metric == 's_rmse'")["sd"].max()
+    yield sentence(
+        "temperature",
+        "Section 5.1.2",
+        "A temperature of 0 removes randomness.",
+        not largest,
+        f"Table 5's SDs of S-RMSE over the rounds reach {largest:.2f}.",
+        "The authors print those SDs themselves, and most are small.",
+        from_paper=True,
+        weight=MINOR,
+    )
+    scales = reported("scales").set_index("source")
+    text, prompts = (f"{scales.loc[name, 'lowest']} to {scales.loc[name, 'highest']}" for name in scales.index)
+    yield sentence(
+        "scale",
+        "Section 5.2",
+        f"Models are asked for a score from {text}.",
+        text == prompts,
+        f"The prompts in Table 7 ask for {prompts}.",
+        "The released logs of the stress experiment ask for 1 to 9, so the slip appears to be in Table 7.",
+        from_paper=True,
+        weight=MINOR,
+    )

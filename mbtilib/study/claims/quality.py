@@ -7,7 +7,11 @@ import pandas as pd
 
 from mbtilib.labels import agreement
 from mbtilib.sources.bundled import reported
+from mbtilib.sources.corpus import Corpus
+from mbtilib.study import self_report
 from mbtilib.study.claims.row import (
+    INCONCLUSIVE,
+    MINOR,
     NEEDS_CORPORA,
     NEEDS_RELEASE,
     NOT_RECOMPUTABLE,
@@ -18,10 +22,11 @@ from mbtilib.study.claims.row import (
     sentence,
 )
 from mbtilib.study.inputs import Inputs
-from mbtilib.study.quality import label_shifts, twitter_relabelled
+from mbtilib.study.quality import label_shifts
 from mbtilib.text import audit
 from mbtilib.traits import DIMENSIONS, USERS_PER_POLE
 
+FEW = 0.05  # of the users
 INFERRED = "Self-reported types are inferred from the order of the file."
 
 
@@ -112,6 +117,8 @@ def _shifts(inputs: Inputs) -> Iterator[Claim]:
         "Each source gave six users of each of the 16 types.",
         (sizes == 96).all(),
         ", ".join(f"{source} {n}" for source, n in sizes.items()) + " users.",
+        "The paper's own total of 286 shows the shortfall.",
+        weight=MINOR,
     )
     gain = shifts["first"] - shifts["second"]
     for id, claim, cells, sign in [
@@ -132,7 +139,7 @@ def _shifts(inputs: Inputs) -> Iterator[Claim]:
         ("shift-to-f", "Twitter shifts from T to F.", gain.xs("T/F", level="trait")[["twitter"]], -1),
     ]:
         found = "First pole minus second: " + ", ".join(f"{source} {n:+}" for source, n in cells.items()) + "."
-        yield sentence(id, "Section 4.3", claim, (sign * cells > 0).all(), found)
+        yield sentence(id, "Section 4.3", claim, (sign * cells > 0).all(), found, "These are the counts of Table 4.")
 
 
 def _original_corpora(inputs: Inputs) -> Iterator[Claim]:
@@ -147,17 +154,36 @@ def _original_corpora(inputs: Inputs) -> Iterator[Claim]:
     for issue, source, printed in reported("table-3", as_printed=True).to_numpy():
         id = f"table-3/{issue.replace(' ', '-')}/{source}"
         claim = f"Users of {source} with {issue} (%)"
-        if (issue, source) != ("incorrect labels", "twitter"):
+        if issue != "incorrect labels":
             yield beyond(id, "Table 3", claim, printed, NEEDS_CORPORA)
         elif inputs.release:
-            changed, users = twitter_relabelled(inputs.corpus)
-            yield number(id, "Table 3", claim, printed, 100 * changed / users, f"{changed} of {users}. {INFERRED}")
+            counts = self_report.relabelled(inputs.corpus, inputs.self_reported).set_index("source")
+            yield _relabelled(
+                id, claim, printed, *counts.loc[source, ["fewest", "most", "users", "orders"]].astype(int)
+            )
         else:
             yield number(id, "Table 3", claim, printed, None, NEEDS_RELEASE)
     mean = reported("table-3").query("issue == 'incorrect labels'")["percent"].mean()
     row = number("finding-9/abstract", "Abstract", "Incorrect labels make up 29.58% of the data.", "29.58", mean)
-    yield replace(row, recomputed=f"Table 3, as reported, averages {mean:.2f}%.", headline=True)
+    yield replace(row, recomputed=f"Table 3, as reported, averages {mean:.2f}%.", weight=MINOR)
     yield beyond("figure-5", "Figure 5", "Cleaning changes model performance.", "", NEEDS_CORPORA)
+
+
+def _relabelled(id: str, claim: str, printed: str, fewest: int, most: int, users: int, orders: int) -> Claim:
+    if fewest == most:
+        note = f"{fewest} of {users}, in all {orders} best orders." if orders > 1 else f"{fewest} of {users}."
+        return number(id, "Table 3", claim, printed, 100 * fewest / users, f"{note} {INFERRED}")
+    row = number(id, "Table 3", claim, printed, 100 * fewest / users)
+    among = fewest <= round(float(printed) * users / 100) <= most
+    row = replace(row, status=INCONCLUSIVE, weight="") if among else row
+    note = f"{orders} orders fit equally well, and relabel from {fewest} to {most} of {users}. {INFERRED}"
+    return replace(row, recomputed=f"{100 * fewest / users:.2f} to {100 * most / users:.2f}", note=note)
+
+
+def twitter_relabelled(corpus: Corpus) -> tuple[int, int]:
+    """For the released notebooks: Twitter's relabelled users, and its users in all."""
+    row = self_report.relabelled(corpus, self_report.orders(corpus)).set_index("source").loc["twitter"]
+    return int(row["fewest"]), int(row["users"])
 
 
 def _text(inputs: Inputs) -> Iterator[Claim]:
@@ -168,23 +194,42 @@ def _text(inputs: Inputs) -> Iterator[Claim]:
         "no-garble": "Garbled text was removed.",
         "no-links": "Links and media references were removed.",
     }
-    results: dict[str, tuple[bool, str]] = {}
-    if inputs.release:
-        plain = audit.plain_mentions(inputs.corpus)
-        users = audit.audit(inputs.corpus).totals.set_index("kind")["users"]
-        codes, words, names = plain.values()
-        found = (
-            f"{codes} users have a type code, {words} a word like introvert or extraversion, "
-            f"and {names} name MBTI or Myers."
-        )
-        results = {
-            "finding-7": (not any(plain.values()), found),
-            "no-type-codes": (not codes, f"{codes} users have one."),
-        }
-        for id, kind in ("no-short-users", "short"), ("no-garble", "garbled"), ("no-links", "link"):
-            results[id] = not users[kind], f"The audit finds this in {users[kind]} of {len(inputs.corpus.users)} users."
+    results = _audited(inputs.corpus) if inputs.release else dict.fromkeys(claims, (None, "", NEEDS_RELEASE))
     for id, claim in claims.items():
-        holds, found = results.get(id, (None, ""))
-        yield sentence(
-            id, "Section 3.2", claim, holds, found, "" if results else NEEDS_RELEASE, headline=id == "finding-7"
-        )
+        yield sentence(id, "Section 3.2", claim, *results[id], headline=id == "finding-7")
+
+
+def _audited(corpus: Corpus) -> dict[str, tuple[bool | str | None, str, str]]:
+    codes, words, names = audit.plain_mentions(corpus).values()
+    found = audit.audit(corpus)
+    short = found.users["short"].sum()
+    garble = found.spans.query("kind == 'garbled'")
+    struck = garble[garble["text"].map(str.isascii)]
+    links = found.spans.query("kind == 'link'")
+    bare = links["text"].str.fullmatch(r"(?!www\.)[\w.-]+")
+
+    def noise(users: int) -> bool | str:
+        """Where noise ends is a matter of judgment, so a few users under our rules settle nothing."""
+        return INCONCLUSIVE if 0 < users <= FEW * len(corpus.users) else not users
+
+    return {
+        "finding-7": (
+            not (codes or words),
+            f"{codes} users have a type code, {words} a word like introvert or extraversion, and {names} name MBTI or "
+            "Myers.",
+            "Section 3.1.1 counts such words as direct leakage. A match need not be about the writer.",
+        ),
+        "no-type-codes": (not codes, f"{codes} users have one.", ""),
+        "no-short-users": (not short, f"{short} of {len(corpus.users)} users have fewer.", ""),
+        "no-garble": (
+            noise(struck["id"].nunique()),
+            f"{struck['id'].nunique()} users have what looks like struck keys.",
+            f"Another {len(garble) - len(struck)} of our {len(garble)} matches are encoding damage, which is not the "
+            "paper's blocks of random text.",
+        ),
+        "no-links": (
+            noise(links["id"][~bare].nunique()),
+            f"{links['id'][~bare].nunique()} users have the remains of a link or a media tag.",
+            f"Another {bare.sum()} matches are bare names of sites.",
+        ),
+    }

@@ -3,10 +3,27 @@
 from dataclasses import dataclass
 
 REPRODUCED = "reproduced"
+CONSISTENT = "consistent"
 DIFFERS = "differs"
+INCONCLUSIVE = "inconclusive"
 NOT_RUN = "not run"
 NOT_RECOMPUTABLE = "not recomputable"
-STATUSES = (REPRODUCED, DIFFERS, NOT_RUN, NOT_RECOMPUTABLE)
+STATUSES = {
+    REPRODUCED: "Recomputed from the released files, the value rounds to the printed one, or the sentence holds.",
+    CONSISTENT: "It agrees with the paper's own tables. Those were not recomputed.",
+    DIFFERS: "The released files, or the paper's own tables, give another number or do not bear the sentence out.",
+    INCONCLUSIVE: "It was checked, and the evidence settles it neither way.",
+    NOT_RUN: "It can be checked, but this run lacked the files, or left the section out.",
+    NOT_RECOMPUTABLE: "It needs what was not released.",
+}
+MAJOR = "major"
+MODERATE = "moderate"
+MINOR = "minor"
+WEIGHTS = {
+    MAJOR: "It bears on one of the paper's conclusions.",
+    MODERATE: "It would mislead someone who uses the data or quotes the result.",
+    MINOR: "A slip that changes nothing else.",
+}
 NEEDS_RELEASE = "Needs the release: mbtilib fetch."
 NEEDS_LOGS = "Needs the benchmark logs: mbtilib fetch --logs."
 NEEDS_CORPORA = "Needs the original corpora, which the release does not hold."
@@ -14,7 +31,10 @@ NEEDS_CORPORA = "Needs the original corpora, which the release does not hold."
 
 @dataclass(frozen=True)
 class Claim:
-    """`claim` says what is checked, in this study's words, and `paper` gives the value or statement as reported."""
+    """Something that the paper says. `claim` puts it in this study's words, and `paper` gives it as reported.
+
+    `kind` is `cell` for a number in a table or figure, or else `sentence`. Only a row that differs has a `weight`.
+    """
 
     id: str
     source: str
@@ -24,27 +44,61 @@ class Claim:
     note: str
     claim: str
     headline: bool = False
+    kind: str = "sentence"
+    weight: str = ""
 
 
-def number(id: str, source: str, claim: str, printed: str, value: float | None, note: str = "") -> Claim:
-    """A printed number is reproduced if the recomputed one rounds to it. None means that it was not run."""
+def number(
+    id: str, source: str, claim: str, printed: str, value: float | None, note: str = "", *, from_paper: bool = False
+) -> Claim:
+    """A printed number holds if the value rounds to it. None was not run. `from_paper` values come from its cells."""
+    kind = _kind(source)
     if value is None:
-        return Claim(id, source, printed, "", NOT_RUN, note, claim)
+        return Claim(id, source, printed, "", NOT_RUN, note, claim, kind=kind)
     decimals = len(printed.partition(".")[2])
-    gap = abs(value - float(printed)) * 10**decimals
-    if 0.5 + 1e-6 < gap < 1:
-        note = f"Off by one in the last digit. {note}".strip()
     shown = f"{value:.{decimals + 1}f}" if decimals else f"{value:g}"
-    return Claim(id, source, printed, shown, REPRODUCED if gap <= 0.5 + 1e-6 else DIFFERS, note, claim)
+    gap = abs(value - float(printed)) * 10**decimals
+    if gap <= 0.5 + 1e-6:
+        return Claim(id, source, printed, shown, CONSISTENT if from_paper else REPRODUCED, note, claim, kind=kind)
+    if gap < 1:
+        note = f"Off by one in the last digit. {note}".strip()
+    return Claim(id, source, printed, shown, DIFFERS, note, claim, kind=kind, weight=MINOR if gap < 1 else MODERATE)
 
 
 def sentence(
-    id: str, source: str, claim: str, holds: bool | None, found: str = "", note: str = "", *, headline: bool = False
+    id: str,
+    source: str,
+    claim: str,
+    holds: bool | str | None,
+    found: str = "",
+    note: str = "",
+    *,
+    headline: bool = False,
+    from_paper: bool = False,
+    weight: str = MODERATE,
 ) -> Claim:
-    status = NOT_RUN if holds is None else REPRODUCED if holds else DIFFERS
-    return Claim(id, source, claim, found, status, note, claim, headline)
+    """`holds` is true, false, None if it was not run, or a status. `weight` applies if the sentence differs."""
+    if isinstance(holds, str):
+        status = holds
+    elif holds is None:
+        status = NOT_RUN
+    elif holds:
+        status = CONSISTENT if from_paper else REPRODUCED
+    else:
+        status = DIFFERS
+    return Claim(id, source, claim, found, status, note, claim, headline, weight=weight if status == DIFFERS else "")
+
+
+def above(low: float, high: float, *, holds_over: float = 0, fails_under: float = 0) -> str:
+    """The status of a claim that something is large, from its interval."""
+    return REPRODUCED if low > holds_over else DIFFERS if high < fails_under else INCONCLUSIVE
 
 
 def beyond(id: str, source: str, claim: str, printed: str, why: str) -> Claim:
     """A claim that nothing released can check."""
-    return Claim(id, source, printed or claim, "", NOT_RECOMPUTABLE, why, claim)
+    kind = _kind(source) if printed else "sentence"
+    return Claim(id, source, printed or claim, "", NOT_RECOMPUTABLE, why, claim, kind=kind)
+
+
+def _kind(source: str) -> str:
+    return "cell" if source.startswith(("Table", "Figure")) else "sentence"

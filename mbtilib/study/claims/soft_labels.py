@@ -4,13 +4,14 @@ from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
-from mbtilib.labels.paper import paper_em
+from mbtilib.labels.paper import RELEASE_TOLERANCE, paper_em
 from mbtilib.study import soft_labels
-from mbtilib.study.claims.row import NEEDS_RELEASE, Claim, sentence
+from mbtilib.study.claims.row import INCONCLUSIVE, MAJOR, NEEDS_RELEASE, Claim, above, sentence
 from mbtilib.study.inputs import Inputs
 from mbtilib.traits import DIMENSIONS
 
 EXACT = 1e-12
+RATINGS = ("given", "dice", "two types, unsure")
 FIGURES = dict(zip(DIMENSIONS, (6, 10, 11, 12), strict=True))
 
 
@@ -48,25 +49,15 @@ def check(inputs: Inputs) -> Iterator[Claim]:
         f"Users rated E average {means['E']:.2f} and users rated I {means['I']:.2f}.",
         "The released labels are the degree of I, N, F and P.",
     )
-    for trait, figure in FIGURES.items():
-        share = soft_labels.non_extreme_share(inputs.fits[trait].table["soft_label"])
-        yield sentence(
-            f"figure-{figure}",
-            f"Figure {figure}",
-            f"On {trait}, non-extreme users outnumber extreme ones.",
-            share > 0.5,
-            f"{share:.0%} lie in the middle three fifths.",
-            "The fifths are this study's cut points.",
-        )
-    order = soft_labels.cases(inputs.fits["E/I"])
-    leaning = order["pattern"].str.count("I")
+    yield from _histograms(inputs)
+    pairs = soft_labels.inversions(inputs.fits["E/I"])
     yield sentence(
         "figure-7",
         "Figure 7",
         "Soft labels follow the ratings from extraversion to introversion.",
-        leaning.is_monotonic_increasing and leaning.nunique() > 1,
-        "; ".join(f"{row.pattern} gives {row.soft_label:.2f}" for row in order.itertuples()) + ".",
-        "Checked on three cases of this study's choosing.",
+        not pairs["inverted"].any(),
+        f"On E/I, {pairs['inverted'].sum()} of {len(pairs)} ordered pairs of rating patterns are inverted.",
+        "The sentence is about E/I. The other three dimensions do have inverted pairs.",
     )
     matrix = inputs.fits["J/P"].confusion["P+"].unstack()
     ratios = matrix["P"] / matrix["J"]
@@ -77,34 +68,54 @@ def check(inputs: Inputs) -> Iterator[Claim]:
         ratios.idxmin() == "A3",
         "A P+ multiplies the odds of P by " + ", ".join(f"{v:.1f} ({rater})" for rater, v in ratios.items()) + ".",
     )
-    yield _flat_histogram(inputs)
-    yield _early_stop(inputs)
+    yield _tolerance(inputs)
 
 
-def _flat_histogram(inputs: Inputs) -> Claim:
-    groups = soft_labels.against_chance(inputs.fits["E/I"]).query("ratings != 'given'")
-    chance = groups.query("group != 'extreme'")["share"].sum()
-    real = soft_labels.non_extreme_share(inputs.labels["soft_label"])
-    weak = pd.DataFrame(map(soft_labels.weak_ratings, inputs.panels.values()))["share"].mean()
-    found = (
-        f"{real:.0%} of labels are non-extreme, but the rank transform gives {chance:.0%} for simulated random ratings "
-        f"too. The fair evidence is that {weak:.0%} of ratings are weak ones."
+def beyond_the_controls(table: pd.DataFrame) -> str:
+    """From `soft_labels.controls`. The share counts as evidence if worlds with no moderates do not reach it."""
+    rows = table.set_index("ratings")
+    return above(*rows.loc["given", ["low", "high"]], holds_over=rows["high"].drop("given").max(), fails_under=0.5)
+
+
+def _histograms(inputs: Inputs) -> Iterator[Claim]:
+    tables = {trait: soft_labels.controls(fit) for trait, fit in inputs.fits.items()}
+    note = "It would count as reproduced if its interval lay above what simulated ratings with no moderates give."
+    for trait, figure in FIGURES.items():
+        given, dice, types = (tables[trait].set_index("ratings").loc[name] for name in RATINGS)
+        yield sentence(
+            f"figure-{figure}",
+            f"Figure {figure}",
+            f"On {trait}, non-extreme users outnumber extreme ones, as in the population.",
+            beyond_the_controls(tables[trait]),
+            f"{given['share']:.0%} lie in the middle three fifths (95% interval {given['low']:.0%} to "
+            f"{given['high']:.0%}). Dice give {dice['share']:.0%}, and two types rated unsurely {types['share']:.0%}.",
+            f"The fifths are this study's cut points. {note}",
+        )
+    statuses = set(map(beyond_the_controls, tables.values()))
+    shares = pd.concat(tables).groupby("ratings")["share"].agg(lambda each: _each(each.map("{:.0%}".format)))
+    yield sentence(
+        "finding-5",
+        "Section 4.2",
+        "The histogram of soft labels confirms that most people are moderate.",
+        statuses.pop() if len(statuses) == 1 else INCONCLUSIVE,
+        f"{shares['given']} of the labels are non-extreme. Simulated ratings of exactly two types, by raters as unsure "
+        f"as these, give {shares['two types, unsure']}.",
+        f"In the order E/I, S/N, T/F, J/P. {note}",
+        headline=True,
+        weight=MAJOR,
     )
-    claim = "The histogram of soft labels confirms that most people are moderate."
-    note = "Counts as support if the share is 5 points above that of random ratings, a control on the method."
-    return sentence("finding-5", "Section 4.2", claim, real > chance + 0.05, found, note, headline=True)
 
 
-def _early_stop(inputs: Inputs) -> Claim:
-    moves = soft_labels.bin_changes(pd.concat(map(soft_labels.convergence, inputs.fits.values())))
-    iterations = [len(fit.history) for fit in inputs.fits.values()]
-    found = (
-        f"EM stops after {_each(iterations)} iterations. Run to convergence, labels move by up to "
-        f"{_each(moves['largest_move'].map('{:.2f}'.format))}, and {_each(moves['change_bin'])} users change bin."
+def _tolerance(inputs: Inputs) -> Claim:
+    fits = inputs.fits.values()
+    return sentence(
+        "finding-6",
+        "Section 3.5.1",
+        "EM is repeated until the posteriors change by less than a set tolerance.",
+        all(fit.converged for fit in fits),
+        f"A tolerance of {RELEASE_TOLERANCE} is met after {_each(len(fit.history) for fit in fits)} iterations.",
+        "The paper does not give the tolerance. This one gives the released labels, and is short of convergence.",
     )
-    note = "In the order E/I, S/N, T/F, J/P. The release's tolerance is 0.1; converged means 1e-8."
-    claim = "EM is repeated until the posteriors settle."
-    return sentence("finding-6", "Section 3.5.1", claim, not moves["change_bin"].any(), found, note, headline=True)
 
 
 def _each(values: Iterable[object]) -> str:

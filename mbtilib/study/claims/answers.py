@@ -1,0 +1,95 @@
+"""The paper's claims about what the models answer. They all need the benchmark logs."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from mbtilib import metrics, stats
+from mbtilib.sources.predictions import OK
+from mbtilib.study import models
+from mbtilib.study.claims.row import NEEDS_LOGS, Claim, above, sentence
+from mbtilib.traits import DIMENSIONS, HIGHEST_SCORE, LOWEST_SCORE, MIDPOINT, soft_to_score
+
+Found = tuple[str | bool, str]  # whether it holds, and the evidence
+MULTI_STEP = ["step-by-step", "psycot"]
+
+
+def check(logged: pd.DataFrame | None) -> Iterator[Claim]:
+    checks: list[tuple[str, str, str, Callable[[pd.DataFrame], Found]]] = [
+        ("polarised", "Abstract", "The models' predictions are polarised.", _polarised),
+        ("multi-step", "Section 6.2.2", "Multi-step prompts give more extreme answers.", _multi_step),
+        ("psycot-zero", "Section 6.1, RQ2", "PsyCoT tends to predict 0 on some dimensions.", _psycot_zero),
+        ("less-biased", "Section 6.1, RQ3", "GPT-4o is less biased than Llama 3.1.", _less_biased),
+    ]
+    for subject, figure in models.FIGURES.items():
+        id = figure.lower().replace(" ", "-")
+        if subject in DIMENSIONS:
+            claim = f"On {subject}, Qwen2 answers 5 more often than the other backbones."
+            checks.append((id, figure, claim, partial(_fives, trait=subject)))
+        else:
+            claim = f"With {subject} prompts, the backbones favour P."
+            checks.append((id, figure, claim, partial(_favour_p, method=subject)))
+    if logged is None:
+        yield from (sentence(id, source, claim, None, note=NEEDS_LOGS) for id, source, claim, _ in checks)
+        return
+    read = logged[logged["status"] == OK]
+    read = read.assign(score=np.floor(soft_to_score(read["prediction"]) + 0.5))
+    for id, source, claim, find in checks:
+        yield sentence(id, source, claim, *find(read))
+
+
+def _gap(rows: pd.DataFrame, values: pd.Series, group: pd.Series, what: str) -> Found:
+    """Whether a group's answers have the higher mean value, paired by user."""
+    means = values.groupby([rows["item"], group]).mean().unstack().reindex(columns=[True, False]).dropna()
+    if means.empty:
+        return False, "The logs have no such answers that can be read."
+    test = stats.paired_t(100 * means[True], 100 * means[False])
+    own, others = means.mean()
+    interval = f"95% interval of the gap {test['low']:.1f} to {test['high']:.1f} points"
+    return above(test["low"], test["high"]), f"{what}: {own:.0%} against {others:.0%} ({interval})."
+
+
+def _polarised(read: pd.DataFrame) -> Found:
+    """Evenly spread labels, as these are by rank, would have 3/8 of their scores at 1, 2, 8 or 9."""
+    soft = read.query("labels == 'soft'")
+    outer = ~soft["score"].between(LOWEST_SCORE + 2, HIGHEST_SCORE - 2)
+    shares = outer.groupby([soft["system"], soft["item"]]).mean().groupby("system")
+    polarised = [stats.paired_t(each, 3 / 8)["low"] > 0 for _, each in shares]
+    found = f"{sum(polarised)} of {len(polarised)} systems give more than 3/8 of their scores at the two outer steps."
+    return any(polarised), f"{found} Evenly spread labels have that share."
+
+
+def _multi_step(read: pd.DataFrame) -> Found:
+    """The paper shows this on hard labels, in Figures 13 to 16: the answers pile up on one pole."""
+    hard = read.query("labels == 'hard'")
+    commoner = hard.groupby(["system", "trait"])["prediction"].transform(metrics.majority)
+    what = "Answers on a system's commoner pole, with several steps and with one"
+    return _gap(hard, hard["prediction"] == commoner, hard["method"].isin(MULTI_STEP), what)
+
+
+def _psycot_zero(read: pd.DataFrame) -> Found:
+    soft = read.query("labels == 'soft'")
+    what = "Predictions of 0 or less, with PsyCoT and with the other methods"
+    return _gap(soft, soft["prediction"] <= 0, soft["method"] == "psycot", what)
+
+
+def _less_biased(read: pd.DataFrame) -> Found:
+    """The paper does not define bias. We take it as leaning to one pole, where the labels are about even."""
+    soft = read.query("labels == 'soft'")
+    soft = soft[(soft["model"] == "gpt-4o") | soft["model"].str.startswith("llama")]
+    side = np.sign(soft["prediction"] - MIDPOINT)
+    lean = side * np.sign(side.groupby([soft["system"], soft["trait"]]).transform("mean"))
+    what = "The net lean to a system's commoner pole, of Llama and of GPT-4o"
+    return _gap(soft, lean, soft["model"].str.startswith("llama"), what)
+
+
+def _fives(read: pd.DataFrame, trait: str) -> Found:
+    soft = read.query("labels == 'soft' and trait == @trait")
+    return _gap(soft, soft["score"] == 5, soft["model"].str.startswith("qwen"), "Fives, of Qwen2 and of the others")
+
+
+def _favour_p(read: pd.DataFrame, method: str) -> Found:
+    favour = models.pole_bias(read.query("labels == 'hard' and trait == 'J/P' and method == @method"))["low"] > 0.5
+    return favour.mean() >= 0.5, f"{favour.sum()} of {len(favour)} models do, by their 95% intervals."

@@ -1,0 +1,135 @@
+"""Inferring the users' self-reported types, which the release does not hold, from the order of its file.
+
+The paper sampled six users of each type from each source, and the file appears to keep them in that order. Orders are
+chosen by their fit to the hard labels alone. Every result here is an inference, and no user's type is ever saved.
+"""
+
+from collections.abc import Iterator
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+
+from mbtilib import stats
+from mbtilib.sources.corpus import Corpus
+from mbtilib.traits import DIMENSIONS
+
+__all__ = ["orders", "relabelled"]
+
+PER_TYPE = 6
+TYPES = np.array(list(product([0, 1], repeat=4)))  # a row for each type: 1 is a dimension's second letter
+ONE_RUN_FITS = 0.8  # of the letters. Where it fits less, a source is taken as two sorted runs, one after the other
+
+Sizes = tuple[tuple[int, int], ...]  # for each type in order, its users in the first run and in the second
+# After one more type: how far the two runs are filled, to the most letters matched and that type's best sizes.
+Step = dict[tuple[int, int], tuple[int, list[tuple[int, int]]]]
+
+
+def orders(corpus: Corpus, *, shuffle: int | None = None) -> pd.DataFrame:
+    """Every assignment of self-reported types that fits the hard labels best.
+
+    The 16 types' order comes from the last source, whose blocks of six are each matched to one type. In every source
+    the types then follow in that order, in one run or two, with six users each or as near as its size allows.
+
+    Args:
+        corpus: MbtiBench, as in `Inputs.corpus`.
+        shuffle: A seed with which to shuffle each source first. That is the control: it leaves no order to find.
+
+    Returns: `source`, `order` (from 1, among the source's equally good ones), `item`, and for each dimension the
+        inferred pole as 0 or 1.
+    Source: This study's inference, from the sampling of Section 3.2.
+
+    >>> table = mbtilib.study.self_report.orders(Inputs(mbtilib.fetch()).corpus)
+    >>> int(table.query("source == 'twitter'")["order"].max())
+    1
+    """
+    sources = dict(list(corpus.hard[list(DIMENSIONS)].groupby(corpus.sources, sort=False)))
+    types = _order_of_types(list(sources.values())[-1])
+    runs = {name: 1 + (_best_sizes(hard, types, 1)[0] < ONE_RUN_FITS * hard.size) for name, hard in sources.items()}
+    if shuffle is not None:
+        sources = {name: hard.sample(frac=1, random_state=shuffle) for name, hard in sources.items()}
+        types = _order_of_types(list(sources.values())[-1])
+    tables = []
+    for source, hard in sources.items():
+        _, best = _best_sizes(hard, types, runs[source])
+        for number, places in enumerate(sorted({_places(sizes) for sizes in best}), start=1):
+            table = pd.DataFrame(types[list(places)], columns=list(DIMENSIONS))
+            tables.append(table.assign(source=source, order=number, item=hard.index))
+    return pd.concat(tables, ignore_index=True)[["source", "order", "item", *DIMENSIONS]]
+
+
+def relabelled(corpus: Corpus, inferred: pd.DataFrame) -> pd.DataFrame:
+    """Count each source's users whose rated type is not their inferred self-reported one.
+
+    Args:
+        corpus: MbtiBench, as in `Inputs.corpus`.
+        inferred: From `orders`.
+
+    Returns: The source's `users` and equally good `orders`, and the `fewest` and `most` users that those relabel.
+        `low` and `high` span the 95% intervals of both counts, as shares.
+    Source: The row on incorrect labels in Table 3.
+
+    >>> corpus = Inputs(mbtilib.fetch()).corpus
+    >>> table = mbtilib.study.self_report.relabelled(corpus, mbtilib.study.self_report.orders(corpus))
+    >>> table.set_index("source").loc["twitter", ["fewest", "most", "users"]].astype(int).tolist()
+    [28, 28, 96]
+    """
+    traits = list(DIMENSIONS)
+    changed = (inferred[traits] != corpus.hard.loc[inferred["item"], traits].to_numpy()).any(axis=1)
+    by_order = changed.groupby([inferred["source"], inferred["order"]], sort=False).agg(["sum", "size"])
+    table = by_order.groupby("source", sort=False).agg(
+        users=("size", "first"), orders=("size", "size"), fewest=("sum", "min"), most=("sum", "max")
+    )
+    low = stats.with_share(table, "fewest", "users")["low"]
+    high = stats.with_share(table, "most", "users")["high"]
+    return table.assign(low=low, high=high).reset_index()
+
+
+def _order_of_types(hard: pd.DataFrame) -> np.ndarray:
+    blocks = hard.to_numpy().reshape(len(TYPES), PER_TYPE, 1, -1)
+    _, chosen = linear_sum_assignment((blocks == TYPES).sum(axis=(1, 3)), maximize=True)
+    return TYPES[chosen]
+
+
+def _best_sizes(hard: pd.DataFrame, types: np.ndarray, runs: int) -> tuple[int, list[Sizes]]:
+    """The most letters that can match, and every way to reach that."""
+    matches = (hard.to_numpy()[:, None] == types).sum(axis=2)  # letters, as users by types
+    before = np.vstack([np.zeros(len(types), int), matches.cumsum(axis=0)]).T.tolist()  # by type and place
+    users = len(hard)
+    found = {(end, users): _fill(before, end) for end in ([users] if runs == 1 else range(1, users))}
+    letters = {last: steps[-1][last][0] for last, steps in found.items()}
+    most = max(letters.values())
+    return most, [sizes for last, steps in found.items() if letters[last] == most for sizes in _ways(steps, last)]
+
+
+def _fill(before: list[list[int]], end_of_first: int) -> list[Step]:
+    """Dynamic programming over the types, if the first run ends at this user."""
+    users = len(before[0]) - 1
+    short = PER_TYPE * len(TYPES) - users
+    steps: list[Step] = [{(0, end_of_first): (0, [])}]
+    for matched in before:
+        step: Step = {}
+        for (first, second), (letters, _) in steps[-1].items():
+            for size in range(PER_TYPE - short, PER_TYPE + 1):
+                for a in range(max(size - (users - second), 0), min(size, end_of_first - first) + 1):
+                    b = size - a
+                    total = letters + matched[first + a] - matched[first] + matched[second + b] - matched[second]
+                    best, known = step.get((first + a, second + b), (-1, []))
+                    if total >= best:
+                        step[first + a, second + b] = total, [*(known if total == best else []), (a, b)]
+        steps.append(step)
+    return steps
+
+
+def _ways(steps: list[Step], state: tuple[int, int]) -> Iterator[Sizes]:
+    if len(steps) == 1:
+        yield ()
+    first, second = state
+    for a, b in steps[-1][state][1]:
+        yield from ((*earlier, (a, b)) for earlier in _ways(steps[:-1], (first - a, second - b)))
+
+
+def _places(sizes: Sizes) -> tuple[int, ...]:
+    """Each user's place in the order of the types."""
+    return tuple(place for run in zip(*sizes, strict=True) for place, size in enumerate(run) for _ in range(size))

@@ -1,0 +1,181 @@
+"""Each control and statistic, on simulated data in which the claim that it supports is false, and in which it holds."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import long
+
+import mbtilib
+from mbtilib import metrics
+from mbtilib.labels import graded
+from mbtilib.labels.simulate import as_panel, graded_ratings, two_types
+from mbtilib.scoring import conditions
+from mbtilib.study import dreaddit, models, quality, signal, soft_labels
+from mbtilib.study.claims.soft_labels import beyond_the_controls
+
+pytestmark = pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
+CUTS = np.tile([-1.2, 0, 1.2], (3, 1))
+
+
+def continuum(slope, items=286, seed=0):
+    rng = np.random.default_rng(seed)
+    traits = rng.normal(size=items)
+    return traits, as_panel(graded_ratings(traits, np.full(3, slope), CUTS, rng), 4, "E/I")
+
+
+def types(weak, seed=1):
+    return as_panel(two_types(286, 3, 4, 0.87, weak, np.random.default_rng(seed)), 4)
+
+
+def test_the_histogram_is_not_flat_for_all_ratings_and_cannot_pick_out_unsure_types(counted):
+    shares = soft_labels.controls(counted.fits["E/I"]).set_index("ratings")["share"]
+    assert list(shares) == pytest.approx([0.55, 0.59, 0.56, 0.37, 0.14, 0], abs=0.02)
+
+
+def test_the_check_of_figure_6_is_not_passed_by_dice_or_types_and_can_go_either_way():
+    def status(panel):
+        return beyond_the_controls(soft_labels.controls(mbtilib.paper_em(panel)))
+
+    dice = as_panel(np.random.default_rng(5).integers(4, size=(286, 3)), 4)
+    assert [status(each) for each in (dice, types(0.75), types(0))] == ["inconclusive", "inconclusive", "differs"]
+    mostly_middling = np.repeat([[1, 1, 2], [2, 2, 1], [0, 0, 0], [3, 3, 3]], [130, 130, 13, 13], axis=0)
+    assert status(as_panel(mostly_middling, 4)) == "reproduced"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_likelihood_picks_out_simulated_types_and_a_simulated_continuum(seed):
+    def lead(panel):
+        return soft_labels.populations(panel).query("ratings == 'given' and population == 'normal'").iloc[0]
+
+    assert lead(types(0.75, seed))["high"] < 0 < lead(continuum(2.2, 1000, seed)[1])["low"]
+
+
+def test_inversions_by_hand_and_none_where_labels_follow_the_ratings(counted):
+    pairs = soft_labels.inversions(mbtilib.paper_em(long("1 1", "1 2", "2 1", "2 2", "2 _", "1 _")))
+    assert len(pairs) == 6 and ("1 2", "2 1") not in set(zip(pairs["lower"], pairs["higher"], strict=True))
+    for trait, expected in ("E/I", 0), ("S/N", 9), ("T/F", 10), ("J/P", 24):
+        labels = soft_labels.pattern_labels(counted.fits[trait])
+        codes = np.array([[counted.panels[trait].levels.index(x) for x in each.split()] for each in labels["pattern"]])
+        soft = labels["soft_label"].to_numpy()
+        plainly = ((codes[:, None] <= codes).all(axis=2) & (soft[:, None] > soft)).sum()
+        assert soft_labels.inversions(counted.fits[trait])["inverted"].sum() == plainly == expected
+        assert not soft_labels.inversions(mbtilib.graded_response(counted.panels[trait]))["inverted"].any()
+
+
+def test_the_graded_intervals_cover_the_extremes_less_often():
+    row = soft_labels.on_simulated().set_index(["population", "method"]).loc["normal", "graded"]
+    assert row["outer_coverage"] + row["outer_coverage_margin"] < 0.95 and row["coverage"] > 0.9
+
+
+@pytest.mark.parametrize("slope", [1.5, 8])
+def test_the_ceiling_is_what_knowing_the_simulated_trait_scores(slope):
+    traits, panel = continuum(slope, 4000)
+    fit = mbtilib.paper_em(panel)
+    labels = fit.table["soft_label"]
+    expected = labels.groupby(np.digitize(traits, graded.NODES)).transform("mean")
+    found = models.noise_ceiling(fit).set_index("metric")["value"]
+    assert found["rmse"] == pytest.approx(metrics.rmse(labels, expected), rel=0.06)
+    assert found["s_rmse"] == pytest.approx(metrics.s_rmse(labels, expected), rel=0.06)
+
+
+@pytest.mark.parametrize(("skill", "criterion"), [(0, 0), (0, -0.8), (1, 0)])
+def test_detection_tells_a_change_of_threshold_from_one_of_skill(skill, criterion):
+    rng = np.random.default_rng(0)
+    stressed = rng.random(2000) < 0.5
+    tables = []
+    for name, d, c in ("none", 1, 0.2), ("soft", 1 + skill, 0.2 + criterion):
+        said = np.where(rng.normal(size=2000) + d * (stressed - 0.5) > c, "yes", "no")
+        columns = {"item": range(2000), "truth": np.where(stressed, "yes", "no"), "first": said, "final": said}
+        tables.append(pd.DataFrame(columns).assign(condition=name, round=1))
+    found = dreaddit.detection(conditions.count(pd.concat(tables))).query("condition == 'soft'").set_index("measure")
+    for measure, change in ("d′", skill), ("criterion", criterion):
+        assert found.loc[measure, "change_low"] < change < found.loc[measure, "change_high"]
+        assert found.loc[measure, "change_high"] - found.loc[measure, "change_low"] < 0.5
+
+
+def test_soft_profiles_gain_nothing_where_the_hard_label_is_all_there_is_to_know():
+    rng = np.random.default_rng(0)
+    soft = rng.random(300)
+    truth = pd.Series(np.where((soft > 0.5) ^ (rng.random(300) < 0.2), "yes", "no"))
+    kinds = {"soft": soft, "hard": soft.round()}
+    rows = [pd.DataFrame({"item": range(300), "prediction": v, "labels": k, "system": k}) for k, v in kinds.items()]
+    found = dreaddit.profile_signal(pd.concat(rows).assign(model="m", trait="E/I"), truth).set_index("system")
+    assert found.loc["soft", "low"] <= 0
+
+
+def corpus_of(labels, cue, sources=2, seed=0):
+    """Simulated users in the order given. `cue` is how often each writes the word that may carry a signal."""
+    rng = np.random.default_rng(seed)
+    filler = [f"w{n}" for n in range(60)]
+    texts = [" ".join(rng.permutation([*rng.choice(filler, 40), *["zebra"] * int(n)])) for n in cue]
+    source = np.arange(len(labels)) * sources // len(labels)
+    return pd.DataFrame({"id": range(len(labels)), "text": texts, "E/I": labels, "source": source.astype(str)})
+
+
+def test_only_the_control_gains_from_the_order_of_rows_and_only_where_it_leaks():
+    corpus = corpus_of(np.linspace(0, 1, 120), np.zeros(120), sources=1)
+    splits = mbtilib.split(corpus).query("split <= 4")
+    trained = mbtilib.baseline(corpus, splits=splits)
+    board = mbtilib.score([trained, signal.id_neighbours(corpus, splits)], corpus, splits=splits).leaderboard("rmse")
+    gains = 1 - board.set_index("system").eval("value / constant")
+    assert gains.pop("id-neighbours") > 0.9 and gains.max() < 0.03
+
+    mixed = corpus.sample(frac=1, random_state=0)
+    names = dict(zip(mixed["id"].astype(str), map(str, range(120)), strict=True))
+    mixed, splits = mixed.assign(id=range(120)), splits.assign(item=splits["item"].map(names))
+    again = trained.assign(item=trained["item"].map(names)).merge(
+        mbtilib.baseline(mixed, splits=splits), on=["system", "item", "split"]
+    )
+    assert len(again) == len(trained) and np.allclose(again["prediction_x"], again["prediction_y"], atol=1e-6)
+    control = mbtilib.score(signal.id_neighbours(mixed, splits), mixed, splits=splits).leaderboard("rmse").iloc[0]
+    assert control["value"] > control["constant"]
+
+
+def test_the_control_on_the_release(real):
+    scores = mbtilib.score(signal.id_neighbours(real.corpus, mbtilib.split(real.corpus)), real.corpus)
+    assert round(scores.leaderboard()["value"][0], 2) == 2.27
+
+
+def test_leads_are_paired_and_doubled():
+    rng = np.random.default_rng(0)
+    truth, guess = rng.random((2, 400))
+    corpus = pd.DataFrame({"id": range(400), "text": [f"post {n}" for n in range(400)], "E/I": truth})
+    table = pd.DataFrame({"item": range(400), "trait": "E/I", "prediction": guess, "system": "a"})
+    entries = mbtilib.score([table, table.assign(system="constant", prediction=0.5)], corpus).entries
+    found = signal.leads(entries, "a").set_index("metric").loc["mae"]
+    expected = mbtilib.stats.paired_t(abs(guess - truth), abs(0.5 - truth), inflation=4)
+    assert list(found) == pytest.approx(list(expected[["estimate", "low", "high"]]), abs=0.006)
+
+
+def test_the_permutation_test_keeps_its_level_even_if_the_source_shows_and_finds_a_signal():
+    rng = np.random.default_rng(0)
+    of_source = np.repeat([0, 5], 40)
+    noise = {f"t{n}": rng.random(80) + of_source for n in range(100)}
+    corpus = corpus_of(rng.random(80), of_source).drop(columns="E/I").assign(**noise)
+    found = signal.any_signal(corpus, mbtilib.split(corpus[["id", "text", "source"]]), permutations=99)
+    assert found["r"].min() > 0.5 and (found["p_value"] <= 0.05).mean() <= 0.1
+    labels = rng.random(80)
+    corpus = corpus_of(labels, 10 * labels)
+    assert signal.any_signal(corpus, mbtilib.split(corpus), permutations=99)["p_value"][0] == 0.01
+
+
+@pytest.mark.parametrize("travels", [True, False])
+def test_a_cue_that_means_the_opposite_in_another_source_does_not_travel(travels):
+    labels = np.random.default_rng(0).random(120)
+    corpus = corpus_of(labels, 10 * np.where(travels or np.arange(120) < 60, labels, 1 - labels))
+    entries = signal.across_sources(corpus).entries
+    lead = signal.leads(entries, "stack+traits").set_index("metric").loc["rmse"]
+    assert (lead["high"] < 0) == travels and (lead["low"] > 0) != travels
+    assert entries.groupby("source")["item"].nunique().tolist() == [60, 60]
+
+
+def test_cleaning_costs_only_what_was_leaked():
+    rng = np.random.default_rng(0)
+    poles = rng.integers(2, size=120)
+    for leaks in True, False:
+        corpus = corpus_of(poles, 4 * poles * (not leaks))
+        corpus["text"] += [f". I am an {'EI'[pole * leaks]}NFP." for pole in poles]
+        cleaned = mbtilib.clean(corpus, min_words=5).corpus
+        raw = cleaned.with_posts([[text] for text in corpus["text"]])
+        row = quality.before_and_after(raw, cleaned).set_index("stage").loc["cleaned"]
+        assert (row["fall_low"] > 0) == leaks

@@ -3,14 +3,20 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: study test lab ml lint figures data lock
+.PHONY: study paper test lab ml lint figures data lock
 
 study: $(READY)  ## Run the study into results/. FROM=DIR takes the release from a local copy.
 	$(if $(FROM),$(BIN)/mbtilib fetch --from "$(FROM)")
 	$(BIN)/mbtilib run $(ARGS)
 
-test: $(READY)
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+paper: $(READY)  ## Set every figure and table of the last run in results/paper.pdf. Needs pdflatex.
+	@command -v pdflatex >/dev/null || { echo "make paper needs TeX: pdflatex, with booktabs and geometry."; exit 1; }
+	test -f results/paper.tex || $(MAKE) study
+	cd results && pdflatex -interaction=batchmode -halt-on-error paper.tex
+	! grep -E "^Overfull|Float too large" results/paper.log
+
+test: $(READY)  ## SLOW=1 adds the checks that take minutes, as CI does.
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal $(if $(SLOW),,-m "not slow") $(ARGS)
 
 lab: $(READY)
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/jupyter lab notebooks $(ARGS)

@@ -11,7 +11,7 @@ from itertools import cycle, islice
 from tempfile import TemporaryDirectory
 
 import mbtilib
-from mbtilib.plots.marks import use_style
+from mbtilib.plots.style import use_style
 from mbtilib.runner.run import find_notebooks
 from mbtilib.study import explore
 from mbtilib.study.inputs import Inputs

@@ -63,9 +63,9 @@ def run(
     start = time.perf_counter()
     # JupyterLab brings this optional checker of jsonschema's. Notebooks never need it, and it takes seconds to load.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    ledger = mbtilib.run(*_sections_and_parameters(words or []), out=out, offline=offline, notebooks=notebooks)
     from mbtilib.runner.report import summary
 
-    ledger = mbtilib.run(*_sections_and_parameters(words or []), out=out, offline=offline, notebooks=notebooks)
     print(summary(ledger))
     print(f"Finished in {time.perf_counter() - start:.0f} s. Open {out / 'index.html'}")
 

@@ -13,6 +13,7 @@ from mbtilib.sources.bundled import ROOT
 LAYERS = [
     "errors",
     "traits",
+    "words",
     "metrics",
     "stats",
     "sources",

@@ -32,8 +32,8 @@ CALLABLES = {name: each for name, each in PUBLIC.items() if inspect.isfunction(e
 # What a notebook may use of `study` and of `study.inputs`.
 MEMBERS = {
     "study.section.Section": "figure file finish inputs observe simulated table",
-    "study.inputs.Inputs": "answers case_posts ceiling choose_corpus choose_panels choose_stress constant corpus fits labels "
-    "panels profile_lines profiles rating_patterns scores self_reported stress stress_truth",
+    "study.inputs.Inputs": "answers case_posts ceiling choose_corpus choose_panels choose_stress constant corpus "
+    "fits labels panels profile_lines profiles rating_patterns scores self_reported stress stress_truth",
 }
 NEEDS_RELEASE = r"mbtilib\.fetch\(\)|datasets\.\w+\(\)"
 

@@ -94,6 +94,8 @@ def ridge(view: View, train: np.ndarray, labels: np.ndarray, new: np.ndarray | s
 def stack(fits: Sequence[Fitted], labels: np.ndarray) -> Fitted:
     """A non-negative blend. The traits share its weights, which gives each weight several times the data."""
     held_out, new = (np.stack(part, axis=2) for part in zip(*fits, strict=True))
+    # A view with no features leaves only rounding error, which a huge weight would turn into predictions.
+    held_out = held_out * (np.abs(held_out).max(axis=(0, 1)) > 1e-9)
     weights, _ = nnls(held_out.reshape(-1, len(fits)), labels[:TUNING_USERS].ravel())
     return Fitted(held_out @ weights, new @ weights)
 

@@ -19,6 +19,7 @@ from mbtilib.plots.ratings import (
     rater_accuracy,
 )
 from mbtilib.plots.systems import (
+    accuracy_gap,
     against_constant,
     baseline,
     consistency,
@@ -31,6 +32,7 @@ from mbtilib.plots.systems import (
 )
 
 __all__ = [
+    "accuracy_gap",
     "against_chance",
     "against_constant",
     "audit",

@@ -3,9 +3,16 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mbtilib.plots.marks import axes, bars, dots
+from mbtilib.plots.marks import (
+    GUIDE,
+    bars,
+    dots,
+    single,
+)
+from mbtilib.plots.style import styled
 
 
+@styled
 def audit(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """The share of each source's users with each kind of leakage and noise.
 
@@ -17,15 +24,17 @@ def audit(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Source: The kinds of Section 3.1.1.
 
     >>> table = pd.DataFrame({"kind": ["direct", "link"], "source": "forum", "share": [0.3, 0.1]})
-    >>> [float(bar.get_height()) for bar in mbtilib.plots.audit(table).patches]
+    >>> mbtilib.plots.audit(table).lines[-1].get_xdata().tolist()
     [0.3, 0.1]
     """
-    ax = axes(ax, 7.5)
-    bars(table.assign(kind=table["kind"].str.replace("_", "-")), "kind", "share", "source", ax)
-    ax.set(xlabel="Leakage (left three) and noise (right three)", ylabel="Share of users, with 95% interval")
-    return ax
+
+    def draw(ax: Axes) -> None:
+        dots(table, "kind", "share", "source", ax).set(xlabel="Share of users")
+
+    return single(draw, ax, 0.8 + 0.3 * table["kind"].nunique())
 
 
+@styled
 def cleaning(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """One classifier's score at each stage of cleaning.
 
@@ -37,9 +46,12 @@ def cleaning(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Source: The analogue of Figure 5.
 
     >>> table = pd.DataFrame({"trait": "E/I", "stage": ["raw", "cleaned"], "macro_f1": [80, 70]})
-    >>> [text.get_text() for text in mbtilib.plots.cleaning(table).get_legend().texts]
-    ['raw', 'cleaned']
+    >>> [float(bar.get_height()) for bar in mbtilib.plots.cleaning(table).patches]
+    [80.0, 70.0]
     """
-    ax = axes(ax, 7)
-    dots(table, "trait", "macro_f1", "stage", ax).set(xlabel="Macro-F1 (%), with 95% interval", ylabel="Trait")
-    return ax
+
+    def draw(ax: Axes) -> None:
+        ax.axhline(50, label="Chance", **GUIDE)
+        bars(table, "trait", "macro_f1", "stage", ax).set(xlabel="Trait", ylabel="Macro-F1 (%)", ylim=(0, 100))
+
+    return single(draw, ax)

@@ -3,10 +3,25 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mbtilib.plots.marks import COLOURS, GUIDE, MARKERS, METRIC_NAMES, AxesArray, axes, ceiling, dots, panels
+from mbtilib.plots.marks import (
+    GREY,
+    GUIDE,
+    LINES,
+    AxesArray,
+    ceiling,
+    colour,
+    dots,
+    look,
+    panels,
+    rows,
+    single,
+)
+from mbtilib.plots.style import PAGE, styled
 from mbtilib.stats import LEVEL, POWER
+from mbtilib.words import words
 
 
+@styled
 def balance(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Each variable's gap between test and training parts, against its gap in random splits.
 
@@ -18,24 +33,25 @@ def balance(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Source: Section 2.2 of Chin and Wright.
 
     >>> table = pd.DataFrame({"kind": ["trait"], "given_mean": 0.02, "random_mean": 0.1})
-    >>> mbtilib.plots.balance(table).collections[0].get_offsets().tolist()
+    >>> mbtilib.plots.balance(table).lines[-1].get_xydata().tolist()
     [[0.1, 0.02]]
     """
-    ax = axes(ax, 6.5, 3.4)
-    ax.axline((0, 0), slope=1, label="no better than random", **GUIDE)
-    for colour, marker, (kind, part) in zip(COLOURS, MARKERS, table.groupby("kind", sort=False), strict=False):
-        ax.scatter(part["random_mean"], part["given_mean"], 18, colour, marker=marker, alpha=0.8, label=kind)
-    top = 1.08 * table[["random_mean", "given_mean"]].max(axis=None)
-    ax.set(
-        xlabel="Mean gap in random splits (SDs)",
-        ylabel="Mean gap in balanced splits (SDs)",
-        xlim=(0, top),
-        ylim=(0, top),
-    )
-    ax.legend(loc="upper left")
-    return ax
+
+    def draw(ax: Axes) -> None:
+        top = 1.08 * table[["random_mean", "given_mean"]].max(axis=None)
+        ax.plot([0, top], [0, top], label="As random", **GUIDE)
+        for n, (kind, part) in enumerate(table.groupby("kind", sort=False)):
+            ax.plot(
+                part["random_mean"], part["given_mean"], linestyle="", fillstyle="none", label=words(kind), **look(n)
+            )
+        ax.set(
+            xlabel="Mean gap in random splits (SDs)", ylabel="In balanced splits (SDs)", xlim=(0, top), ylim=(0, top)
+        )
+
+    return single(draw, ax, 2.4)
 
 
+@styled
 def leaderboard(
     table: pd.DataFrame, ax: Axes | None = None, *, metric: str = "s_rmse", reported: tuple[str, float] | None = None
 ) -> Axes:
@@ -55,20 +71,30 @@ def leaderboard(
     >>> [label.get_text() for label in mbtilib.plots.leaderboard(table).get_yticklabels()]
     ['mine']
     """
-    board = table.dropna(subset="value")
-    ax = axes(ax, 8.5, 1.4 + 0.27 * len(board))
-    ax.axvline(board["constant"][board["users"].idxmax()], label="the constant", **GUIDE)
-    ceiling(board, ax)
-    if reported:
-        ax.axvline(reported[1], color=COLOURS[3], linestyle=":", label=f"{reported[0]},\nas reported; saw no labels")
-    saw = board["trained"].map({True: "trained on labels", False: "not trained on them"})
+
+    board = table.dropna(subset="value").reset_index(drop=True)
+    kinds = board["trained"].map({True: "Trained on labels", False: "Not trained on them"})
     if "control" in board:
-        saw = saw.mask(board["control"].eq(True), "control: reads no text")
-    dots(board.assign(saw=saw), "system", "value", "saw", ax)
-    ax.set(xlabel=f"Mean {METRIC_NAMES.get(metric, metric)}, with 95% interval over users", ylabel="System")
-    return ax
+        kinds = kinds.mask(board["control"].eq(True), "Control: reads no text")
+    partial = board["users"] < board["users"].max()
+    labels = board["system"].map(words) + board["users"].map(" (n = {}) †".format).where(partial, "")
+
+    def draw(ax: Axes) -> None:
+        ax.axvline(board["constant"][board["users"].idxmax()], label="The constant", **GUIDE)
+        ceiling(board, ax)
+        if reported:
+            label = f"{words(reported[0])}, as reported; saw no labels"
+            ax.axvline(reported[1], color=colour(3), linestyle="-.", linewidth=0.8, label=label)
+        for n, (kind, part) in enumerate(board.groupby(kinds, sort=True)):
+            ax.plot(part["value"], part.index, linestyle="", label=kind, **look(kinds.nunique() - 1 - n))
+            if "low" in part:
+                ax.hlines(part.index, part["low"], part["high"], color=colour(kinds.nunique() - 1 - n), linewidth=0.9)
+        rows(list(labels), ax).set(xlabel=f"Mean {words(metric)}")
+
+    return single(draw, ax, 0.8 + 0.16 * len(board), PAGE)
 
 
+@styled
 def reruns(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Each test's false alarms, as two equally good systems are rerun more often.
 
@@ -83,18 +109,20 @@ def reruns(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     >>> mbtilib.plots.reruns(table).get_xticks().tolist()
     [2, 10]
     """
-    ax = axes(ax, 7.5)
-    ax.axhline(LEVEL, label="the promised level", **GUIDE)
-    for colour, marker, (test, part) in zip(COLOURS, MARKERS, table.groupby("test", sort=False), strict=False):
-        ax.plot(part["rounds"], part["share"], color=colour, marker=marker, label=test)
-        ax.fill_between(part["rounds"], part["low"], part["high"], color=colour, alpha=0.15, linewidth=0)
-    ax.set(xscale="log", xlabel="Reruns on the same posts", ylabel="False alarms, with 95% interval", ylim=(0, 1))
-    ax.set_xticks(table["rounds"].unique(), table["rounds"].unique().astype(str))
-    ax.minorticks_off()
-    ax.legend(loc="upper left")
-    return ax
+
+    def draw(ax: Axes) -> None:
+        ax.axhline(LEVEL, label="The promised level", **GUIDE)
+        for n, (test, part) in enumerate(table.groupby("test", sort=False)):
+            ax.plot(part["rounds"], part["share"], linestyle=LINES[n % len(LINES)], label=words(test), **look(n))
+            ax.fill_between(part["rounds"], part["low"], part["high"], color=colour(n), alpha=0.15, linewidth=0)
+        ax.set(xscale="log", xlabel="Reruns on the same posts", ylabel="Share of false alarms", ylim=(0, 1))
+        ax.set_xticks(table["rounds"].unique(), table["rounds"].unique().astype(str))
+        ax.minorticks_off()
+
+    return single(draw, ax)
 
 
+@styled
 def false_alarms(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Each test's false alarms under each null, against the promised 5%.
 
@@ -111,12 +139,13 @@ def false_alarms(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        ax.axvline(LEVEL, label="the promised level", **GUIDE)
-        dots(part, "test", "share", None, ax).set(xlabel="False alarms, with 95% interval", ylabel="Test")
+        ax.axvline(LEVEL, label="The promised level", **GUIDE)
+        dots(part, "test", "share", None, ax).set(xlabel="Share of false alarms")
 
-    return panels(table, "null", draw, ax, height=2.3, sharex=True)
+    return panels(table, "null", draw, ax, height=1.4, sharex=True, narrow=False)
 
 
+@styled
 def power(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """The chance of finding a lead, for each size of test set.
 
@@ -132,15 +161,17 @@ def power(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     >>> mbtilib.plots.power(table).lines[-1].get_label()
     '300 entries'
     """
-    ax = axes(ax)
-    ax.axhline(POWER, **GUIDE)
-    for colour, line, (n, part) in zip(COLOURS, ["-", "-.", ":", "--"], table.groupby("entries"), strict=False):
-        ax.plot(part["lead"], part["power"], line, color=colour, label=f"{n} entries")
-    ax.set(xlabel="True lead, in accuracy points", ylabel="Chance of p < 0.05")
-    ax.legend(loc="lower right")
-    return ax
+
+    def draw(ax: Axes) -> None:
+        ax.axhline(POWER, label="Four times in five", **GUIDE)
+        for n, (entries, part) in enumerate(table.groupby("entries")):
+            ax.plot(part["lead"], part["power"], LINES[n % len(LINES)], color=colour(n), label=f"{entries} entries")
+        ax.set(xlabel="True lead, in accuracy points", ylabel="Chance of p < 0.05")
+
+    return single(draw, ax)
 
 
+@styled
 def selection(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """What selecting words before splitting does to a test correlation with shuffled labels.
 
@@ -153,15 +184,18 @@ def selection(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
     >>> table = pd.DataFrame({"trait": ["E/I"], "selected": "before splitting", "r": 0.7})
     >>> mbtilib.plots.selection(table).lines[-1].get_label()
-    'selected before splitting'
+    'Selected before splitting'
     """
-    ax = axes(ax, 7.5, 1.2 + 0.4 * table["trait"].nunique())
-    ax.axvline(0, **GUIDE)
-    dots(table.assign(selected="selected " + table["selected"]), "trait", "r", "selected", ax)
-    ax.set(xlabel="Test correlation with shuffled labels: mean and range over partitions", ylabel="Trait")
-    return ax
+
+    def draw(ax: Axes) -> None:
+        ax.axvline(0, **GUIDE)
+        dots(table.assign(selected="Selected " + table["selected"]), "trait", "r", "selected", ax)
+        ax.set(xlabel="Test correlation with shuffled labels")
+
+    return single(draw, ax, 0.8 + 0.25 * table["trait"].nunique())
 
 
+@styled
 def features(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Some features' correlations with each trait.
 
@@ -174,12 +208,22 @@ def features(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
     >>> table = pd.DataFrame({"trait": ["T/F"], "feature": "love", "kind": "word", "r": 0.3, "p_fdr": 0.01})
     >>> mbtilib.plots.features(table)[0].get_yticklabels()[0].get_text()
-    'love (word)'
+    '“love”'
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
+        part = part.sort_values("r", ignore_index=True)
         ax.axvline(0, **GUIDE)
-        named = part.assign(name=part["feature"] + " (" + part["kind"] + ")").sort_values("r")
-        dots(named, "name", "r", None, ax).set(xlabel="Pearson's r, with 95% interval", ylabel="Feature")
+        survives = part["p_fdr"] < LEVEL
+        for n, (label, chosen) in enumerate({"Survives correction (FDR 5%)": survives, "Does not": ~survives}.items()):
+            own = part[chosen]
+            shade = colour(0) if n == 0 else GREY
+            fill = "full" if n == 0 else "none"
+            ax.plot(own["r"], own.index, "o", fillstyle=fill, label=label, color=shade)
+            if "low" in own:
+                ax.hlines(own.index, own["low"], own["high"], color=shade, linewidth=0.8)
+        quoted = part["kind"].isin(["word", "n-gram"])
+        labels = ("“" + part["feature"] + "”").where(quoted, part["feature"].str.replace("_", " ") + " (category)")
+        rows(list(labels), ax).set(xlabel="Pearson's r")
 
-    return panels(table, "trait", draw, ax, height=2.4, columns=2, sharex=True, sharey=False)
+    return panels(table, "trait", draw, ax, height=1.6, columns=2, sharex=True, sharey=False)

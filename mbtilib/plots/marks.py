@@ -1,49 +1,66 @@
-"""The study's one style, and the three marks that most figures are made of."""
+"""What most figures are made of: panels, one legend outside them, and a few kinds of mark."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+import matplotlib as mpl
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
-import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from mbtilib.errors import InputError
+from mbtilib.plots.style import COLUMN, PAGE
 from mbtilib.traits import poles
+from mbtilib.words import words
 
-# Okabe and Ito's palette, which stays distinct under the common forms of colour blindness.
-COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999"]
 MARKERS = "osD^vPX*"
-GUIDE: dict[str, Any] = {"color": "#444444", "linestyle": "--", "linewidth": 1, "zorder": 1.5}
-CEILING: dict[str, Any] = GUIDE | {"linestyle": ":"}
-WIDTH = 9  # inches
-METRIC_NAMES = {"s_rmse": "S-RMSE", "s_mae": "S-MAE", "rmse": "RMSE", "mae": "MAE"}
-METRIC_NAMES |= {"z_rmse": "RMSE in SDs", "accuracy": "Accuracy (%)", "macro_f1": "Macro-F1 (%)"}
+HATCHES = ["", "////", "....", "xxxx", "\\\\\\\\", "++++"]
+LINES = ["-", "-.", ":", "--"]
+GREY = "#777777"
+GUIDE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 0.8, "zorder": 1.5}
+CEILING: dict[str, Any] = GUIDE | {"linestyle": ":", "linewidth": 1}
 
 AxesArray = np.ndarray
 
 
-def use_style() -> None:
-    settings = {"axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False, "grid.color": "#e8e8e8"}
-    files = {"pdf.fonttype": 42, "svg.hashsalt": "mbtilib", "savefig.dpi": 150, "figure.constrained_layout.use": True}
-    text = {"text.parse_math": False, "font.family": "DejaVu Sans", "figure.titlesize": 11}  # a user's `$` stays text
-    sns.set_theme("paper", "whitegrid", COLOURS, rc=settings | files | text)
+def colour(n: int) -> Any:
+    """From the style that is in force."""
+    cycle = mpl.rcParams["axes.prop_cycle"].by_key().get("color", ["black"])
+    return cycle[n % len(cycle)]
+
+
+def look(n: int) -> dict[str, Any]:
+    """The colour and marker of a group. No two groups differ by colour alone."""
+    return {"color": colour(n), "marker": MARKERS[n % len(MARKERS)]}
 
 
 def soft_axis(trait: str) -> str:
     return "Soft label (0 = {}, 1 = {})".format(*poles(trait))
 
 
-def axes(ax: Axes | None, width: float = 6.5, height: float = 3.2) -> Axes:
-    return ax or plt.subplots(figsize=(width, height), layout="constrained")[1]
-
-
-def enough(ax: Any, count: int) -> AxesArray:
+def new_axes(ax: Any, count: int, width: float, height: float, *, columns: int = 0, **options: Any) -> AxesArray:
+    """`count` axes: the given ones, or those of a new figure of this size in inches."""
+    if not count:
+        raise InputError("The table has no rows to draw.")
+    if ax is None:
+        columns = columns or count
+        _, made = plt.subplots(-(-count // columns), columns, figsize=(width, height), layout="constrained", **options)
+        for spare in np.ravel(made)[count:]:
+            spare.set_visible(False)
+        return np.ravel(made)[:count]
     given = np.ravel(ax)
     if len(given) < count:
         raise InputError(f"This figure has {count} panels, so `ax` must hold that many axes; it has {len(given)}.")
-    return given
+    return given[:count]
+
+
+def single(draw: Callable[[Axes], object], ax: Axes | None, height: float = 2.2, width: float = COLUMN) -> Axes:
+    """A figure of one panel."""
+    made = new_axes(ax, 1, width, height)
+    draw(made[0])
+    return legend(made, own_figure=ax is None)[0]
 
 
 def panels(
@@ -52,64 +69,92 @@ def panels(
     draw: Callable[[pd.DataFrame, Axes], object],
     ax: AxesArray | None = None,
     *,
-    height: float = 2.8,
+    height: float = 1.7,
     columns: int = 4,
     sharex: bool = False,
     sharey: bool = True,
+    narrow: bool = True,
 ) -> AxesArray:
-    """One panel for each value of a column, with one legend for them all."""
+    """A panel of this height for each value of a column. One alone is a column wide, if it may be `narrow`."""
     parts = list(table.groupby(by, sort=False))
-    if not parts:
-        raise InputError("The table has no rows to draw.")
-    columns = min(columns, len(parts))
-    own_figure = ax is None
-    if ax is None:
-        rows = -(-len(parts) // columns)
-        size = WIDTH if columns > 1 else 6, height * rows + 0.4
-        _, ax = plt.subplots(rows, columns, figsize=size, sharex=sharex, sharey=sharey, layout="constrained")
-    ax = enough(ax, len(parts))
-    legend: dict[str, Any] = {}
-    for at, (each, (name, part)) in enumerate(zip(ax, parts, strict=False)):
+    columns = max(min(columns, len(parts)), 1)
+    width = COLUMN if columns == 1 and narrow else PAGE
+    tall = min(height * -(-len(parts) // columns) + 0.3, 8)
+    made = new_axes(ax, len(parts), width, tall, columns=columns, sharex=sharex, sharey=sharey)
+    for at, (each, (name, part)) in enumerate(zip(made, parts, strict=True)):
         draw(part, each)
-        each.set_title(METRIC_NAMES.get(name, name))
+        each.set_title(each.get_title() or words(name))
         each.tick_params(labelbottom=True)
-        if sharey and at % columns:
+        if sharey and at % columns and ax is None:
             each.set_ylabel("")
-        handles, labels = each.get_legend_handles_labels()
-        legend |= dict(zip(labels, handles, strict=True))
-        if each.get_legend():
-            each.get_legend().remove()
-    for spare in ax[len(parts) :] if own_figure else ():
-        spare.set_visible(False)
-    if legend and not own_figure:
-        ax[len(parts) - 1].legend(legend.values(), legend.keys(), loc="upper left", bbox_to_anchor=(1, 1))
-    elif legend:
-        ax[0].figure.legend(legend.values(), legend.keys(), loc="outside lower center", ncols=min(len(legend), 5))
-    return ax
+    return legend(made, own_figure=ax is None)
+
+
+def legend(axes: AxesArray, *, own_figure: bool) -> AxesArray:
+    """One legend for all the axes: above our own figure, or beside the last of a user's axes."""
+    entries = {label: handle for ax in axes for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)}
+    if entries and own_figure:
+        figure = axes[0].figure
+        size = mpl.font_manager.FontProperties(size=mpl.rcParams["legend.fontsize"]).get_size_in_points()
+        widths = np.array([size * (0.56 * len(label) + 3.6) for label in entries])  # in points, about
+        columns = next(
+            (
+                n
+                for n in range(len(widths), 1, -1)
+                if sum(map(max, np.array_split(widths, n))) < 72 * figure.get_figwidth()
+            ),
+            1,
+        )
+        figure.legend(entries.values(), entries.keys(), loc="outside upper center", ncols=columns)
+        figure.set_figheight(figure.get_figheight() + (-(-len(entries) // columns) - 1) * size * 1.5 / 72)
+    elif entries:
+        axes[-1].legend(entries.values(), entries.keys(), loc="upper left", bbox_to_anchor=(1, 1))
+    return axes
 
 
 def bars(table: pd.DataFrame, x: str, y: str, hue: str | None, ax: Axes) -> Axes:
     """Bars from zero, with whiskers from `low` to `high` where the table has them."""
-    for part, at, width, style in _groups(table, x, hue):
-        ax.bar(at, part[y], width * 0.92, color=style["color"], label=style["label"])
+    names = list(table[x].unique())
+    for n, label, part, at, width in _groups(table, x, hue, names, spread=0.8):
+        hatch = HATCHES[n % len(HATCHES)]
+        ax.bar(at, part[y], width, color=colour(n), hatch=hatch, edgecolor="white", linewidth=0.4, label=label)
         if "low" in part:
-            ax.vlines(at, part["low"], part["high"], color="black", linewidth=0.8)
-    names = table[x].unique()
-    ax.set_xticks(range(len(names)), [str(name) for name in names])
-    ax.grid(axis="x", visible=False)
-    return _with_legend(ax, hue)
+            ax.vlines(at, part["low"], part["high"], color=mpl.rcParams["text.color"], linewidth=0.7)
+    ax.set_xticks(range(len(names)), list(map(words, names)))
+    return ax
 
 
-def dots(table: pd.DataFrame, y: str, x: str, hue: str | None, ax: Axes, order: list | None = None) -> Axes:
+def dots(table: pd.DataFrame, y: str, x: str, hue: str | None, ax: Axes, order: Sequence | None = None) -> Axes:
     """A row for each value of `y`, top down: a point at `x`, and a line from `low` to `high` where there is one."""
-    names = list(table[y].unique()) if order is None else order
-    for part, at, _, style in _groups(table, y, hue, names, spread=0.6):
-        ax.plot(part[x], at, linestyle="", markersize=4.5, **style)
+    names = list(table[y].unique() if order is None else order)
+    for n, label, part, at, _ in _groups(table, y, hue, names, spread=0.7):
+        ax.plot(part[x], at, linestyle="", label=label, **look(n))
         if "low" in part:
-            ax.hlines(at, part["low"], part["high"], color=style["color"], linewidth=1.2)
-    ax.set_yticks(range(len(names)), [str(name) for name in names])
-    ax.set_ylim(len(names) - 0.5, -0.5)
-    return _with_legend(ax, hue)
+            ax.hlines(at, part["low"], part["high"], color=colour(n), linewidth=0.9)
+    return rows(list(map(words, names)), ax)
+
+
+def rows(labels: Sequence[str], ax: Axes) -> Axes:
+    """Name the rows, top down."""
+    ax.set_yticks(
+        range(len(labels)), [label if len(label) <= 44 else f"{label[:21]}…{label[-22:]}" for label in labels]
+    )
+    ax.set_ylim(len(labels) - 0.5, -0.5)
+    ax.tick_params(axis="y", length=0)
+    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], min_n_ticks=3))
+    return ax
+
+
+def bubbles(x: Any, y: Any, counts: pd.Series, most: float, unit: str, ax: Axes) -> None:
+    """Marks whose area follows a count, up to the `most` in the figure, with a key of round counts."""
+
+    def area(count: Any) -> Any:
+        return 3 + 70 * count / most
+
+    ax.scatter(x, y, area(counts), color=colour(0), alpha=0.7, linewidths=0, zorder=2)
+    for count in sorted({1, *MaxNLocator(3, integer=True).tick_values(0, most)[1:-1]}):
+        label = f"{count:,.0f} {unit}{'s' * int(count > 1)}"
+        ax.scatter([], [], area(count), color=colour(0), alpha=0.7, linewidths=0, label=label)
 
 
 def ceiling(table: pd.DataFrame, ax: Axes) -> None:
@@ -119,30 +164,29 @@ def ceiling(table: pd.DataFrame, ax: Axes) -> None:
 
 
 def heatmap(matrix: pd.DataFrame, ax: Axes) -> Axes:
-    """Probabilities as shades, each with its value."""
+    """Probabilities as shades, each with its value where there is room."""
     ax.pcolormesh(matrix.to_numpy(), vmin=0, vmax=1, cmap="Blues", edgecolors="white", linewidth=1)
-    for (row, column), value in np.ndenumerate(matrix.to_numpy()):
-        colour = "white" if value > 0.55 else "black"
-        ax.text(column + 0.5, row + 0.5, f"{value:.2f}", ha="center", va="center", color=colour, in_layout=False)
-    ax.set_xticks(np.arange(matrix.shape[1]) + 0.5, [str(name) for name in matrix.columns])
+    size = mpl.rcParams["xtick.labelsize"]
+    for (row, column), value in np.ndenumerate(matrix.to_numpy() if matrix.shape[1] <= 9 else []):
+        text = f"{value:.2f}".removeprefix("0")
+        shade = "white" if value > 0.55 else "black"
+        ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=shade, size=size, in_layout=False)
+    step = -(-matrix.shape[1] // 9)
+    ax.set_xticks(np.arange(matrix.shape[1])[::step] + 0.5, [str(name) for name in matrix.columns[::step]])
     ax.set_yticks(np.arange(len(matrix)) + 0.5, [str(name) for name in matrix.index])
     ax.set_ylim(len(matrix), 0)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
     return ax
 
 
 def _groups(
-    table: pd.DataFrame, along: str, hue: str | None, names: list | None = None, spread: float = 0.8
-) -> Iterator[tuple[pd.DataFrame, np.ndarray, float, dict]]:
-    """Each hue's rows, their dodged positions, the width of one, and how to draw them."""
-    place = {name: at for at, name in enumerate(names or table[along].unique())}
+    table: pd.DataFrame, along: str, hue: str | None, names: list, spread: float
+) -> Iterator[tuple[int, str | None, pd.DataFrame, np.ndarray, float]]:
+    """Each hue's number, label and rows, their dodged positions, and the width of one."""
+    place = {name: at for at, name in enumerate(names)}
     groups = list(table.groupby(hue, sort=False)) if hue else [(None, table)]
-    width = spread / len(groups)
-    for n, (label, part) in enumerate(groups):
+    width = spread / max(len(groups), 1)
+    for n, (name, part) in enumerate(groups):
         at = part[along].map(place).to_numpy(dtype=float) + (n - (len(groups) - 1) / 2) * width
-        yield part, at, width, {"color": COLOURS[n % len(COLOURS)], "marker": MARKERS[n % len(MARKERS)], "label": label}
-
-
-def _with_legend(ax: Axes, hue: str | None) -> Axes:
-    if hue:
-        ax.legend(loc="upper left", bbox_to_anchor=(1, 1))
-    return ax
+        yield n, None if name is None else words(name), part, at, width

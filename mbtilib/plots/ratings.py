@@ -1,16 +1,36 @@
 """Figures about raters and soft labels."""
 
-import matplotlib.pyplot as plt
+import textwrap
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from mbtilib.labels.agreement import GATE_ACCURACY, GATE_KAPPA
-from mbtilib.plots.marks import COLOURS, GUIDE, WIDTH, AxesArray, axes, bars, dots, enough, heatmap, panels, soft_axis
-from mbtilib.traits import USERS_PER_POLE
+from mbtilib.plots.marks import (
+    GREY,
+    GUIDE,
+    AxesArray,
+    bars,
+    bubbles,
+    colour,
+    dots,
+    heatmap,
+    legend,
+    look,
+    new_axes,
+    panels,
+    rows,
+    single,
+    soft_axis,
+)
+from mbtilib.plots.style import PAGE, styled
+from mbtilib.sources.tables import as_number
+from mbtilib.traits import DIMENSIONS, USERS_PER_POLE
 
 
+@styled
 def rater_accuracy(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Each rater's accuracy at each level, against the gate of 0.8.
 
@@ -27,12 +47,13 @@ def rater_accuracy(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArra
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        dots(part, "level", "accuracy", "rater", ax).set(xlabel="Accuracy", ylabel="Level given")
-        ax.axvline(GATE_ACCURACY, label=f"gate ({GATE_ACCURACY})", **GUIDE)
+        dots(part, "level", "accuracy", "rater", ax).set(xlabel="Accuracy")
+        ax.axvline(GATE_ACCURACY, label=f"Gate ({GATE_ACCURACY})", **GUIDE)
 
-    return panels(table, "trait", draw, ax, height=3, sharex=True, sharey=False)
+    return panels(table, "trait", draw, ax, height=2, sharex=True, sharey=False)
 
 
+@styled
 def kappa(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Fleiss' kappa on the poles and on the levels, against the gate of 0.45.
 
@@ -47,13 +68,15 @@ def kappa(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     >>> mbtilib.plots.kappa(table).lines[-1].get_xdata().tolist()
     [0.3]
     """
-    ax = axes(ax, height=2.8)
-    ax.axvline(GATE_KAPPA, label=f"gate ({GATE_KAPPA})", **GUIDE)
-    dots(table.assign(on="on " + table["on"]), "trait", "estimate", "on", ax)
-    ax.set(xlabel="Fleiss' kappa, with 95% bootstrap interval", ylabel="Dimension")
-    return ax
+
+    def draw(ax: Axes) -> None:
+        ax.axvline(GATE_KAPPA, label=f"Gate ({GATE_KAPPA})", **GUIDE)
+        dots(table.assign(on="on " + table["on"]), "trait", "estimate", "on", ax).set(xlabel="Fleiss' kappa")
+
+    return single(draw, ax, 0.8 + 0.27 * table["trait"].nunique())
 
 
+@styled
 def label_shifts(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Users rated on each first pole, against the 48 that were sampled by self-report.
 
@@ -68,12 +91,15 @@ def label_shifts(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     >>> [int(bar.get_height()) for bar in mbtilib.plots.label_shifts(table).patches]
     [55, 44]
     """
-    ax = axes(ax)
-    ax.axhline(USERS_PER_POLE, label="sampled by self-report", **GUIDE)
-    bars(table, "trait", "first", "source", ax).set(xlabel="Dimension", ylabel="Users rated E, S, T or J")
-    return ax
+
+    def draw(ax: Axes) -> None:
+        ax.axhline(USERS_PER_POLE, label="As sampled", **GUIDE)
+        bars(table, "trait", "first", "source", ax).set(xlabel="Dimension", ylabel="Users rated E, S, T or J")
+
+    return single(draw, ax)
 
 
+@styled
 def mapping(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """The soft label of each rating pattern, and the items in each fifth of the scale.
 
@@ -89,33 +115,46 @@ def mapping(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     >>> len(mbtilib.plots.mapping(table))
     2
     """
-    if ax is None:
-        _, ax = plt.subplots(1, 2, figsize=(WIDTH + 1, 3.8), width_ratios=[3, 1.1], layout="constrained")
-    left, right = enough(ax, 2)[:2]
+
+    made = new_axes(ax, 2, PAGE, 2.9, width_ratios=[1.35, 1])
+    left, right = made
     patterns = table[table["panel"] == "a"].reset_index(drop=True)
-    groups = table[table["panel"] == "b"]
     trait = patterns["trait"].iloc[0]
-    named = len(patterns) <= 64 and patterns["pattern"].str.len().max() <= 24
-    for colour, marker, (pole, part) in zip(COLOURS, "osD", patterns.groupby("hard_label", sort=False), strict=False):
-        area = 12 + 130 * part["items"] / patterns["items"].max()
-        left.scatter(part.index, part["soft_label"], area, colour, marker=marker, label=f"hard label {pole}")
-    if named:
-        left.set_xticks(patterns.index, patterns["pattern"], rotation=90, fontsize=7)
-    left.set(title="(a) Rating patterns; a larger mark has more items", ylabel=soft_axis(trait), ylim=(-0.06, 1.06))
-    left.set_xlabel("Ratings, in the order of the raters" if named else "Rating pattern, by rank")
-    left.legend(loc="upper left")
-    bars(
-        groups.assign(low=groups["low"] * groups["of"], high=groups["high"] * groups["of"]),
-        "group",
-        "items",
-        None,
-        right,
-    )
-    right.set(title="(b) Fifths of the scale", xlabel="Group", ylabel="Items, with 95% interval")
-    right.tick_params(axis="x", rotation=90)
-    return ax
+    bubbles(patterns.index, patterns["soft_label"], patterns["items"], patterns["items"].max(), "item", left)
+    left.axhline(0.5, **GUIDE)
+    left.set(title="(a) From ratings to soft labels", ylabel=soft_axis(trait), xlabel="Rating patterns, by their label")
+    left.set_xticks([])
+    ticks = {at: f"{at:g}" for at in (0, 0.25, 0.5, 0.75, 1)}
+    given = _ratings_of(patterns)
+    if len(patterns) <= 72 and len(given.columns):
+        heights = -0.14 - 0.085 * np.arange(len(given.columns))
+        ticks |= {height: f"Rater {n}" for n, height in enumerate(heights, start=1)}
+        levels = _levels(given, patterns)
+        for at, level in enumerate(levels):
+            x, rater = np.nonzero(given.to_numpy() == level)
+            left.plot(
+                x,
+                heights[rater],
+                linestyle="",
+                markersize=3.2,
+                markeredgewidth=0.6,
+                label=level,
+                **_glyph(at, len(levels)),
+            )
+    left.set_yticks(list(ticks), list(ticks.values()))
+    left.set_ylim(min(ticks) - 0.06, 1.06)
+    left.spines["left"].set_bounds(0, 1)
+
+    groups = table[table["panel"] == "b"]
+    names = [name.replace("middle", "ambivert" if trait == "E/I" else "middle") for name in groups["group"]]
+    names = [(name[0].upper() + name[1:]).replace(" ", "\n") for name in names]
+    counted = groups.assign(group=names, low=groups["low"] * groups["of"], high=groups["high"] * groups["of"])
+    bars(counted, "group", "items", None, right).set(title="(b) Fifths of the scale", ylabel="Items")
+    right.margins(x=0.01)
+    return legend(made, own_figure=ax is None)
 
 
+@styled
 def confusion(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Each rater's chance of giving each level, for each hidden class.
 
@@ -133,37 +172,57 @@ def confusion(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        rows = part["rater"].astype(str) + " | " + part["class"].astype(str)
-        matrix = part.pivot_table("probability", rows, "level", sort=False)
-        heatmap(matrix, ax)
-        ax.set(xlabel="Level given", ylabel="Rater | hidden class")
+        names = part["rater"].astype(str) + ", if " + part["class"].astype(str)
+        heatmap(part.pivot_table("probability", names, "level", sort=False), ax).set(xlabel="Level given")
 
-    rows = table.groupby("trait")[["rater", "class"]].apply(lambda part: len(part.drop_duplicates())).max()
-    return panels(table, "trait", draw, ax, height=1 + 0.28 * rows, sharey=False)
+    lines = table.groupby("trait")[["rater", "class"]].apply(lambda part: len(part.drop_duplicates())).max()
+    columns = 4 if table.groupby("trait")["level"].nunique().max() <= 4 else 2
+    return panels(table, "trait", draw, ax, height=0.3 + 0.19 * lines, columns=columns, sharey=False)
 
 
-def cases(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """A few rating patterns, placed on the scale of soft labels.
+@styled
+def cases(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
+    """A few cases, each with its raters' ratings above the soft label that they become.
 
     Args:
         table: `trait, pattern, soft_label` from 0 to 1, as from `study.soft_labels.cases`.
-        ax: Where to draw. The default is a new figure.
+        ax: Axes for each case. The default is a new figure.
 
-    Returns: The axes.
-    Source: Figure 7.
+    Returns: The axes, as an array.
+    Source: Figure 7, without the posts.
 
     >>> table = pd.DataFrame({"trait": "E/I", "pattern": ["E+ E+ E-", "I- I+ I+"], "soft_label": [0.1, 0.9]})
-    >>> mbtilib.plots.cases(table).get_xlabel()
-    'Soft label (0 = E, 1 = I)'
+    >>> [text.get_text() for text in mbtilib.plots.cases(table)[0].texts]
+    ['E+', 'E+', 'E-', '0.10']
     """
-    ax = axes(ax, height=2)
-    dots(table, "pattern", "soft_label", None, ax)
-    ax.set(xlabel=soft_axis(table["trait"].iloc[0]), ylabel="Ratings", xlim=(0, 1))
-    for at, value in enumerate(table["soft_label"]):
-        ax.annotate(f"{value:.2f}", (value, at), xytext=(6, 2), textcoords="offset points")
-    return ax
+
+    table = table.reset_index(drop=True)
+    given = _ratings_of(table)
+    levels = _levels(given, table)
+
+    def draw(part: pd.DataFrame, ax: Axes) -> None:
+        case = part.iloc[0]
+        ratings = given.loc[case.name]
+        rows([*(f"Rater {n + 1}" for n in ratings.index), "Soft label"], ax)
+        ax.hlines(range(len(ratings) + 1), 0, 1, color=GREY, linewidth=0.5, zorder=1)
+        for n, level in ratings.items():
+            place = (levels.index(level) + 0.5) / len(levels)
+            box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": GREY, "linewidth": 0.6}
+            ax.text(place, n, level, ha="center", va="center", color="black", bbox=box)
+        soft = case["soft_label"]
+        ax.barh(len(ratings), soft, 0.25, color=colour(0), alpha=0.4)
+        ax.plot(soft, len(ratings), markersize=6, **look(2) | {"color": colour(0)})
+        ax.annotate(f"{soft:.2f}", (soft, len(ratings)), (0, 5), textcoords="offset points", ha="center", weight="bold")
+        ax.set(xlim=(-0.04, 1.04), xlabel=soft_axis(case["trait"]), xticks=[0, 0.5, 1])
+        ax.set_title(
+            f"Case {case.name + 1}" if len(ratings) else textwrap.shorten(case["pattern"], 30, placeholder="…")
+        )
+        ax.spines["left"].set_visible(False)
+
+    return panels(table.assign(case=table.index), "case", draw, ax, height=0.6 + 0.26 * len(given.columns))
 
 
+@styled
 def convergence(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Each label where EM was stopped, against the label at convergence.
 
@@ -180,13 +239,14 @@ def convergence(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        ax.plot([0, 1], [0, 1], **GUIDE)
-        ax.scatter(part["soft_label"], part["converged"], 6 + 80 * part["items"] / part["items"].max(), alpha=0.75)
-        ax.set(xlabel="Label at the early stop", ylabel="Label at convergence")
+        ax.plot([0, 1], [0, 1], label="No change", **GUIDE)
+        bubbles(part["soft_label"], part["converged"], part["items"], table["items"].max(), "item", ax)
+        ax.set(xlabel="Label at the stop", ylabel="Label at convergence")
 
-    return panels(table, "trait", draw, ax, height=2.3)
+    return panels(table, "trait", draw, ax)
 
 
+@styled
 def against_chance(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """The share of non-extreme labels, for the given ratings and for simulated ones.
 
@@ -203,11 +263,16 @@ def against_chance(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArra
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        dots(part, "ratings", "share", "group" if "group" in part else None, ax).set(xlabel="Share of labels")
+        grouped = "group" in part
+        for share in part.query("ratings == 'given'")["share"][: 0 if grouped else 1]:
+            ax.axvline(share, **GUIDE)
+        dots(part, "ratings", "share", "group" if grouped else None, ax)
+        ax.set(xlabel="Share of labels" if grouped else "Non-extreme share", xlim=(-0.04, 1), xticks=[0, 0.5, 1])
 
-    return panels(table, "trait", draw, ax)
+    return panels(table, "trait", draw, ax, height=1.4, narrow=False)
 
 
+@styled
 def histograms(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Each method's labels, in fifths of the scale.
 
@@ -226,9 +291,10 @@ def histograms(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         bars(part, "fifth", "share", "method", ax).set(xlabel="Soft label, in fifths", ylabel="Share of items")
 
-    return panels(table, "trait", draw, ax, height=2.5)
+    return panels(table, "trait", draw, ax, height=1.6)
 
 
+@styled
 def held_out(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """How well each method predicts hidden ratings.
 
@@ -243,13 +309,15 @@ def held_out(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     >>> mbtilib.plots.held_out(table).lines[-1].get_xdata().tolist()
     [0.2]
     """
-    ax = axes(ax, 7, 1.4 + 0.45 * table["trait"].nunique())
-    ax.axvline(0, label="the rater's habits alone", **GUIDE)
-    dots(table, "trait", "gain", "method", ax)
-    ax.set(xlabel="Gain in log-likelihood per hidden rating, with 95% interval", ylabel="Trait")
-    return ax
+
+    def draw(ax: Axes) -> None:
+        ax.axvline(0, label="The rater's habits alone", **GUIDE)
+        dots(table, "trait", "gain", "method", ax).set(xlabel="Gain in log-likelihood per hidden rating")
+
+    return single(draw, ax, 0.8 + 0.33 * table["trait"].nunique())
 
 
+@styled
 def inversions(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Each rating pattern's label against its mean rating, with a line for each pair that is the wrong way round.
 
@@ -267,19 +335,49 @@ def inversions(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         ends = [part[[f"{side}_rating", f"{side}_label"]].to_numpy() for side in ("lower", "higher")]
-        ax.plot(*np.unique(np.vstack(ends), axis=0).T, "o", markersize=2.5, color=COLOURS[0], label="A rating pattern")
+        ax.plot(*np.unique(np.vstack(ends), axis=0).T, linestyle="", markersize=2, label="A rating pattern", **look(0))
         lines = np.stack(ends, axis=1)[part["inverted"].to_numpy(bool)]
-        ax.add_collection(LineCollection(list(lines), color=COLOURS[1], linewidth=0.7, label="An inverted pair"))
+        ax.add_collection(LineCollection(list(lines), color=colour(1), linewidth=0.7, label="An inverted pair"))
         ax.set(xlabel="Mean rating", ylabel="Soft label")
 
-    return panels(table, "trait", draw, ax, height=2.3)
+    return panels(table, "trait", draw, ax)
 
 
 # Only the released notebooks call this.
+@styled
 def moderates(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
+
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        rows = part.assign(population=part["population"] + part["fit"].map(" ({:.1f})".format))
-        dots(rows.melt("population", ["non_extreme", "middle"]), "population", "value", "variable", ax)
+        named = part.assign(population=part["population"] + part["fit"].map(" ({:.1f})".format))
+        shares = named.rename(columns={"non_extreme": "non-extreme"}).melt("population", ["non-extreme", "middle"])
+        dots(shares, "population", "value", "variable", ax)
         ax.set(xlabel="Share of items", ylabel="Population (fit)", xlim=(-0.03, 1.03))
 
-    return panels(table, "trait", draw, ax, height=1.9, columns=2, sharey=False)
+    return panels(table, "trait", draw, ax, height=1.4, columns=2, sharey=False)
+
+
+def _ratings_of(patterns: pd.DataFrame) -> pd.DataFrame:
+    """Patterns by raters. It has no columns unless every pattern has one rating from each of a few raters."""
+    given = patterns["pattern"].str.split(" ", expand=True)
+    fits = given.notna().all(axis=None) and len(given.columns) <= 6 and given.stack().nunique() <= 7
+    return given if fits else given[[]]
+
+
+def _levels(given: pd.DataFrame, patterns: pd.DataFrame) -> list[str]:
+    """Lowest first: as MBTI has them, as numbers, or else by the mean label of the patterns that hold each."""
+    used = set(given.to_numpy().ravel())
+    for each in DIMENSIONS.values():
+        if used and used <= set(each.levels):
+            return list(each.levels)
+    if all(as_number(level) is not None for level in used):
+        return sorted(used, key=lambda level: as_number(level) or 0)
+    return sorted(used, key=lambda level: (patterns["soft_label"][(given == level).any(axis=1)].mean(), level))
+
+
+def _glyph(at: int, levels: int) -> dict:
+    """A level's mark points down on the first pole and up on the second, and is solid at the ends of the scale."""
+    from_the_middle = at - (levels - 1) / 2
+    shade = GREY if not from_the_middle else colour(1 if from_the_middle < 0 else 2)
+    marker = "o" if not from_the_middle else "v" if from_the_middle < 0 else "^"
+    fill = "full" if at in (0, levels - 1) else "left" if abs(from_the_middle) > 1 else "none"
+    return {"color": shade, "marker": marker, "fillstyle": fill}

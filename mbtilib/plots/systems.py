@@ -1,13 +1,30 @@
 """Figures about systems: their scores, their answers and the differences between them."""
 
+import textwrap
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mbtilib.plots.marks import COLOURS, GUIDE, MARKERS, METRIC_NAMES, AxesArray, axes, bars, ceiling, dots, panels
+from mbtilib.plots.marks import (
+    GREY,
+    GUIDE,
+    AxesArray,
+    bars,
+    bubbles,
+    ceiling,
+    dots,
+    look,
+    panels,
+    rows,
+    single,
+)
+from mbtilib.plots.style import styled
 from mbtilib.traits import poles
+from mbtilib.words import words
 
 
+@styled
 def baseline(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """The constant's error under each binning.
 
@@ -24,12 +41,12 @@ def baseline(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        dots(part.assign(bins=part["bins"] + " bins"), "trait", "value", "bins", ax)
-        ax.set(xlabel="Error in bins, with 95% bootstrap interval", ylabel="Dimension")
+        dots(part.assign(bins=part["bins"] + " bins"), "trait", "value", "bins", ax).set(xlabel="Error in bins")
 
-    return panels(table, "metric", draw, ax)
+    return panels(table, "metric", draw, ax, height=0.5 + 0.3 * table["trait"].nunique())
 
 
+@styled
 def against_constant(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """One metric of each model and method, against the constant.
 
@@ -45,36 +62,42 @@ def against_constant(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesAr
     >>> mbtilib.plots.against_constant(table.assign(origin="as reported", constant=2.66))[0].get_title()
     'E/I'
     """
+
     metric = table["metric"].iloc[0]
-    own = table["origin"] != "as reported"
-    rows = table.assign(
-        model=table["model"].mask(own, table["model"] + "\n(" + table["origin"] + ")"),
-        low=table["value"] - table["sd"],
-        high=table["value"] + table["sd"],
-    )
-    models = list(rows["model"].unique())
-    methods = list(rows["method"].unique())
+    is_error = metric.endswith(("rmse", "mae"))
+    systems = table[["model", "method", "origin"]].drop_duplicates(ignore_index=True)
+    models = systems["model"].map(words) + (" (" + systems["origin"] + ")").mask(systems["origin"] == "as reported", "")
+    starts = models != models.shift()
+    labels = (models + ":  ").where(starts, "") + systems["method"].map(words)
+    placed = table.merge(systems.reset_index(names="row"))
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         mark = part.iloc[0]
-        ax.axvline(mark["constant"], label="constant (recomputed)", **GUIDE)
-        ceiling(part, ax)
+        for row in systems.index[starts][1:]:
+            ax.axhline(row - 0.5, color=GREY, linewidth=0.3)
+        ax.axvline(mark["constant"], label="The constant", **GUIDE)
         if "constant_low" in mark:
             ax.axvspan(
                 mark["constant_low"],
                 mark["constant_high"],
-                color="#444444",
-                alpha=0.12,
+                color=GREY,
+                alpha=0.15,
                 linewidth=0,
-                label="its 95% interval",
+                label="Its 95% interval",
             )
-        every_method = pd.DataFrame({"model": models[0], "method": methods})  # keeps colours alike across panels
-        dots(pd.concat([every_method, part]), "model", "value", "method", ax, models)
-        ax.set(xlabel=METRIC_NAMES[metric], ylabel="Model")
+        ceiling(part, ax)
+        ax.hlines(part["row"], mark["constant"], part["value"], color=GREY, linewidth=0.6)
+        own = part.reindex(columns=["own_constant"])["own_constant"].fillna(round(mark["constant"], 2))
+        better = (own - part["value"]) * (1 if is_error else -1) > 1e-9
+        for n, (label, chosen) in enumerate({"Beats the constant": better, "Does not": ~better}.items()):
+            fill = "full" if n == 0 else "none"
+            ax.plot(part["value"][chosen], part["row"][chosen], linestyle="", fillstyle=fill, label=label, **look(n))
+        rows(list(labels), ax).set(xlabel=words(metric) + ("" if is_error else " (%)"))
 
-    return panels(rows, "trait", draw, ax, height=1.1 + 0.5 * len(models), sharex=True)
+    return panels(placed, "trait", draw, ax, height=0.6 + 0.135 * len(systems), sharex=True, narrow=False)
 
 
+@styled
 def overall(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Each model and method's mean S-RMSE, against the constant's.
 
@@ -89,38 +112,48 @@ def overall(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     >>> mbtilib.plots.overall(table).lines[-1].get_xdata().tolist()
     [2.7, 3.1]
     """
-    ax = axes(ax, 7.5)
-    ax.axvline(table["constant"].iloc[0], label="constant (recomputed)", **GUIDE)
-    ceiling(table, ax)
-    dots(table, "model", "s_rmse", "method", ax).set(xlabel="Mean S-RMSE; lower is better", ylabel="Model")
-    return ax
+
+    def draw(ax: Axes) -> None:
+        ax.axvline(table["constant"].iloc[0], label="The constant", **GUIDE)
+        ceiling(table, ax)
+        dots(table, "model", "s_rmse", "method", ax).set(xlabel="Mean S-RMSE; lower is better")
+
+    return single(draw, ax, 0.8 + 0.3 * table["model"].nunique())
 
 
-def consistency(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """RMSE against MAE, for each system and trait.
+@styled
+def consistency(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
+    """RMSE against MAE for each system, with their correlation and least-squares line on each trait.
 
     Args:
         table: `model, method, trait, origin, rmse, mae`, on the scale from 0 to 1.
-        ax: Where to draw. The default is a new figure.
+        ax: Axes for each trait. The default is a new figure.
 
-    Returns: The axes.
+    Returns: The axes, as an array.
     Source: Figure 17.
 
     >>> cells = mbtilib.datasets.reported("table-9").query("trait == 'E/I'").assign(origin="as reported")
     >>> table = cells.pivot_table("value", ["model", "method", "trait", "origin"], "metric").reset_index()
-    >>> sum(len(points.get_offsets()) for points in mbtilib.plots.consistency(table).collections)
+    >>> sum(len(line.get_xdata()) for line in mbtilib.plots.consistency(table)[0].lines[1:])
     24
     """
-    ax = axes(ax, 5.5, 4)
-    for n, ((trait, origin), part) in enumerate(table.groupby(["trait", "origin"], sort=False)):
-        ax.scatter(
-            part["mae"], part["rmse"], 16, COLOURS[n % 8], marker=MARKERS[n % 8], alpha=0.75, label=f"{trait}, {origin}"
-        )
-    ax.set(xlabel="MAE", ylabel="RMSE")
-    ax.legend()
-    return ax
+
+    named = table.assign(group=table["method"].map(words).where(table["origin"] == "as reported", table["origin"]))
+    groups = list(named["group"].unique())
+
+    def draw(part: pd.DataFrame, ax: Axes) -> None:
+        if part["mae"].nunique() > 2:
+            ends = part["mae"].agg(["min", "max"])
+            ax.plot(ends, np.polyval(np.polyfit(part["mae"], part["rmse"], 1), ends), **GUIDE)
+            ax.set_title(f"{part['trait'].iloc[0]} (r = {part['rmse'].corr(part['mae']):.2f})")
+        for name, own in part.groupby("group", sort=False):
+            ax.plot(own["mae"], own["rmse"], linestyle="", fillstyle="none", label=name, **look(groups.index(name)))
+        ax.set(xlabel="MAE", ylabel="RMSE")
+
+    return panels(named, "trait", draw, ax, sharex=True)
 
 
+@styled
 def distribution(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """How each system's answers on one trait are spread.
 
@@ -138,18 +171,42 @@ def distribution(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         trait = part["trait"].iloc[0]
-        scale = (
-            trait
-            if "scale" in part and part["scale"].iloc[0] == "own"
-            else "Score (1 = {}, 9 = {})".format(*poles(trait))
-        )
-        bars(part.assign(score=part["score"].map("{:.3g}".format)), "score", "share", None, ax).set(
-            xlabel=scale, ylabel="Share of answers"
-        )
+        own_scale = "scale" in part and part["scale"].iloc[0] == "own"
+        bars(part.assign(score=part["score"].map("{:.3g}".format)), "score", "share", None, ax)
+        ax.set(xlabel=trait if own_scale else "Score (1 = {}, 9 = {})".format(*poles(trait)), ylabel="Share of answers")
 
-    return panels(table, "system", draw, ax, height=2.1, columns=3 if table["system"].nunique() < 10 else 4)
+    columns = 1 if "scale" in table and (table["scale"] == "own").any() else 3
+    return panels(table, "system", draw, ax, height=1.4, columns=columns)
 
 
+@styled
+def accuracy_gap(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
+    """Each model's accuracy and macro-F1. A wide gap means that it favours one pole, or gave unreadable answers.
+
+    Args:
+        table: `model, trait, metric, value` in percent, for one method.
+        ax: Axes for each trait. The default is a new figure.
+
+    Returns: The axes, as an array.
+    Source: Table 10, read as in Appendix F.2. It stands in for Figures 14 to 16, whose answers are not at hand.
+
+    >>> table = mbtilib.datasets.reported("table-10").query("method == 'psycot' and trait == 'J/P'")
+    >>> len(mbtilib.plots.accuracy_gap(table)[0].get_yticks())
+    6
+    """
+
+    def draw(part: pd.DataFrame, ax: Axes) -> None:
+        scores = part.pivot_table("value", "model", "metric", sort=False)
+        ax.hlines(range(len(scores)), scores["macro_f1"], scores["accuracy"], color=GREY, linewidth=0.8)
+        for n, metric in enumerate(["accuracy", "macro_f1"]):
+            fill = "full" if n == 0 else "none"
+            ax.plot(scores[metric], range(len(scores)), linestyle="", fillstyle=fill, label=words(metric), **look(n))
+        rows(list(map(words, scores.index)), ax).set(xlabel="Score (%)")
+
+    return panels(table, "trait", draw, ax, height=0.5 + 0.16 * table["model"].nunique(), sharex=True)
+
+
+@styled
 def pole_bias(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """The share of each system's answers on the second pole.
 
@@ -164,17 +221,18 @@ def pole_bias(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     >>> [ax.get_title() for ax in mbtilib.plots.pole_bias(table)]
     ['E/I', 'J/P']
     """
+
     systems = list(table["system"].unique())
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         ax.axvline(0.5, **GUIDE)
         dots(part, "system", "share", None, ax, systems)
-        ax.set(xlabel=f"Share answering {poles(part['trait'].iloc[0])[1]}", ylabel="System", xlim=(-0.03, 1.03))
-        ax.set_xticks([0, 0.5, 1])
+        ax.set(xlabel=f"Share on {poles(part['trait'].iloc[0])[1]}", xlim=(-0.05, 1.05), xticks=[0, 0.5, 1])
 
-    return panels(table, "trait", draw, ax, height=1 + 0.27 * len(systems))
+    return panels(table, "trait", draw, ax, height=0.4 + 0.16 * len(systems), narrow=False)
 
 
+@styled
 def stress(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Each condition's mean score, with each round's behind it.
 
@@ -192,20 +250,30 @@ def stress(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         rounds = part[part["round"].notna()]
-        part = part[part["round"].isna()]
-        place = {name: at for at, name in enumerate(part["condition"])}
+        means = part[part["round"].isna()]
+        place = {name: at for at, name in enumerate(means["condition"])}
         spread = np.interp(rounds["round"], [0, rounds["round"].max() + 1], [-0.35, -0.05])
-        ax.scatter(rounds["condition"].map(place) + spread, rounds["value"], 9, COLOURS[-1], label="one round")
-        margin = (part["high"] - part["value"]).fillna(0)
-        ax.errorbar(list(place.values()), part["value"], margin, fmt="o", label="mean, with 95% interval over rounds")
-        for at, value in enumerate(part["value"]):
-            ax.annotate(f"{value:.2f}", (at, value), xytext=(6, -3), textcoords="offset points")
-        ax.set_xticks(list(place.values()), list(place))
-        ax.set(xlabel="Profile in the prompt", ylabel="Score (%)", xlim=(-0.6, len(place) - 0.4))
+        ax.scatter(
+            rounds["condition"].map(place) + spread,
+            rounds["value"],
+            5,
+            GREY,
+            marker="x",
+            linewidths=0.5,
+            label="One round",
+        )
+        margin = (means["high"] - means["value"]).fillna(0)
+        label = "Mean, with 95% interval over rounds"
+        ax.errorbar(list(place.values()), means["value"], margin, linestyle="", label=label, **look(0))
+        for at, value in enumerate(means["value"]):
+            ax.annotate(f"{value:.2f}", (at, value), xytext=(4, -2.5), textcoords="offset points")
+        ax.set_xticks(list(place.values()), list(map(words, place)))
+        ax.set(xlabel="Profile in the prompt", ylabel="Score (%)", xlim=(-0.5, len(place) - 0.3))
 
-    return panels(table, "metric", draw, ax, height=3)
+    return panels(table, "metric", draw, ax, height=1.9)
 
 
+@styled
 def differences(
     table: pd.DataFrame,
     ax: AxesArray | None = None,
@@ -213,7 +281,7 @@ def differences(
     rows: str = "test",
     by: str = "trait",
     hue: str | None = None,
-    unit: str = "Difference, with 95% interval",
+    unit: str = "Difference",
 ) -> AxesArray:
     """Estimated differences with their intervals, against a line at zero.
 
@@ -233,14 +301,19 @@ def differences(
     [0.2]
     """
 
+    order = list(table[rows].unique())
+
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         ax.axvline(0, **GUIDE)
-        dots(part, rows, "estimate", hue, ax).set(xlabel=unit, ylabel=rows.capitalize())
+        dots(part, rows, "estimate", hue, ax, order).set(xlabel=textwrap.fill(unit, 24 if count > 2 else 48))
+        ax.set_ylabel("Round" if rows == "round" else "")
 
-    height = 1.3 + (0.42 if hue else 0.22) * table[rows].nunique()
-    return panels(table, by, draw, ax, height=height, columns=5 if table[by].nunique() <= 5 else 4, sharex=True)
+    count = table[by].nunique()
+    height = 0.6 + (0.26 if hue else 0.15) * len(order)
+    return panels(table, by, draw, ax, height=height, columns=count if count <= 5 else 4, sharex=True)
 
 
+@styled
 def profiles(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """What the rating model said, against what the stress prompt showed.
 
@@ -256,15 +329,11 @@ def profiles(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     [[0.75, 0.25]]
     """
 
-    def draw(part: pd.DataFrame, ax: Axes) -> None:
-        ax.plot([0, 1], [0, 1], label="shown as rated", **GUIDE)
-        points = part.groupby(["rated", "shown"], as_index=False)["count"].sum()
-        ax.scatter(points["rated"], points["shown"], 10 + 200 * points["count"] / points["count"].max(), zorder=2)
-        ax.set(
-            xlabel="Degree of I, N, F or P, as rated",
-            ylabel="The same degree, as shown",
-            xlim=(-0.1, 1.1),
-            ylim=(-0.1, 1.1),
-        )
+    points = table.groupby(["condition", "rated", "shown"], as_index=False)["count"].sum()
 
-    return panels(table.assign(condition=table["condition"] + " profiles"), "condition", draw, ax, height=3.2)
+    def draw(part: pd.DataFrame, ax: Axes) -> None:
+        ax.plot([0, 1], [0, 1], label="Shown as rated", **GUIDE)
+        bubbles(part["rated"], part["shown"], part["count"], points["count"].max(), "line", ax)
+        ax.set(xlabel="Degree of I, N, F or P, as rated", ylabel="As shown", xlim=(-0.1, 1.1), ylim=(-0.1, 1.1))
+
+    return panels(points.assign(condition=points["condition"] + " profiles"), "condition", draw, ax, height=2)

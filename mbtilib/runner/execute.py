@@ -15,10 +15,10 @@ from jupyter_client.kernelspec import KernelSpecManager
 from nbclient.exceptions import DeadKernelError
 
 from mbtilib.errors import InputError
-from mbtilib.study.widgets import STILL, WIDGET
 
 # Notebooks run side by side, so each keeps to one thread.
 _ENVIRONMENT = {"PYTHONUTF8": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+_WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 class NotebookError(InputError):
@@ -89,9 +89,9 @@ def tidy(path: Path, out: str) -> nbformat.NotebookNode:
                 cell.source,
             )
         if "outputs" in cell:
-            cell.outputs = [output for output in cell.outputs if WIDGET not in output.get("data", {})]
+            cell.outputs = [output for output in cell.outputs if _WIDGET not in output.get("data", {})]
         for output in cell.get("outputs", ()):
-            if output.get("metadata", {}).pop(STILL, False):  # its HTML only deals with the widget that is now gone
+            if output.get("metadata", {}).pop("still", False):  # its HTML only deals with the widget that is now gone
                 del output.data["text/html"]
     return notebook
 

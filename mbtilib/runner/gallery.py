@@ -8,13 +8,14 @@ import pandas as pd
 
 from mbtilib.sources.bundled import reported
 from mbtilib.sources.output import write_text
+from mbtilib.study.parameters import in_words
+from mbtilib.words import SIMULATED
 
 _PAGE = """# Gallery
 
-Where each of the paper's exhibits comes from. `mbtilib run SECTION` writes the files under `results/`, with these
-parameters by default; the linked figures are the committed copies. Each figure comes as PNG and PDF (add
-`-p formats pdf,svg` for SVG) with its plotted table as CSV. Each table comes as CSV and as LaTeX that needs `booktabs`.
-`make figures` writes this page.
+Where each of the paper's exhibits comes from. `mbtilib run SECTION` writes the files under `results/`, and the
+linked figures are the committed copies; see [figures and tables](figures.md) for their formats. Each row lists the
+parameters that its exhibit follows, and says what is missing. `make figures` writes this page from a run.
 
 | Exhibit | Subject | Files | Notebook | Parameters | Note |
 |---|---|---|---|---|---|
@@ -22,35 +23,30 @@ parameters by default; the linked figures are the committed copies. Each figure 
 
 
 def gallery(records: Mapping[str, dict], pages: Mapping[str, str]) -> pd.DataFrame:
-    """`files` and `parameters` are lists joined by spaces and by semicolons."""
+    """`files` is joined by spaces. `parameters` are those that the exhibit follows, and `note` is what the run says."""
     rows = []
-    for exhibit, subject, section, note in reported("exhibits").fillna("").to_numpy():
+    for exhibit, subject, section, follows, if_absent in reported("exhibits").fillna("").to_numpy():
         record = records.get(section, {"exhibits": [], "parameters": {}})
-        files = [file for each in record["exhibits"] if each["paper"] == exhibit for file in each["files"]]
-        if section and not files and (section not in records or not note):
-            note = f"Not made with these parameters. Run the section {section} with its defaults."
+        made = [each for each in record["exhibits"] if each["paper"] == exhibit]
+        files = [file for each in made for file in each["files"]]
+        values = {name: record["parameters"][name] for name in follows.split() if record["parameters"].get(name)}
+        if made:
+            notes = [f"{SIMULATED}." for each in made if each["title"].startswith(SIMULATED)]
+            note = " ".join(dict.fromkeys([*notes, *(each["note"] for each in made if each.get("note"))]))
+        elif section and section not in records:
+            note = f"The section {section} did not run."
+        else:
+            note = if_absent or f"Not made with these parameters. Run the section {section} with its defaults."
         notebook = pages[section].replace(".html", ".ipynb") if section in pages else ""
-        rows.append((exhibit, subject, " ".join(files), notebook, settings(record) if files else "", note))
+        rows.append((exhibit, subject, " ".join(files), notebook, in_words(values) if made else "", note))
     return pd.DataFrame(rows, columns=["exhibit", "subject", "files", "notebook", "parameters", "note"])
-
-
-def settings(record: Mapping[str, dict]) -> str:
-    """The parameters that are set to something, as they would be typed."""
-    given = {
-        name: value for name, value in record["parameters"].items() if value not in ("", []) and value is not False
-    }
-    return "; ".join(
-        f"{name} {','.join(map(str, v)) if isinstance(v, list) else v}"
-        for name, v in given.items()
-        if name != "formats"
-    )
 
 
 def markdown(table: pd.DataFrame) -> str:
     lines = []
     for row in table.fillna("").itertuples():
         files = [f"[{Path(file).name}](../{file})" for file in row.files.split() if file.endswith(".png")]
-        files += [f"`{file}`" for file in row.files.split() if file.endswith(".tex")]
+        files += [f"`{file}`" for file in row.files.split() if file.startswith("tables/") and file.endswith(".tex")]
         notebook = row.notebook and f"[{Path(row.notebook).stem}](../notebooks/executed/{row.notebook})"
         cells = [row.exhibit, row.subject, ", ".join(files) or "none", notebook, row.parameters, row.note]
         lines.append(f"| {' | '.join(cells)} |\n")

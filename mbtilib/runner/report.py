@@ -1,4 +1,4 @@
-"""The pages of a run. They load nothing from the network, and all text in them is escaped."""
+"""The ledger and the pages of a run. They load nothing from the network, and all text in them is escaped."""
 
 import re
 from collections.abc import Mapping
@@ -6,95 +6,144 @@ from dataclasses import fields
 from pathlib import Path
 
 import pandas as pd
-from jinja2 import Environment, PackageLoader, pass_context
-from latex2mathml.converter import convert as to_mathml
-from nbconvert import HTMLExporter
-from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
-from nbformat import NotebookNode
-from pygments.formatters import HtmlFormatter
 
 from mbtilib.runner import gallery
+from mbtilib.runner.pages import TEMPLATES
+from mbtilib.sources import bundled
 from mbtilib.sources.output import write_csv, write_text
-from mbtilib.study.claims.row import DIFFERS, STATUSES, Claim
+from mbtilib.study.claims.row import DIFFERS, NOT_RUN, STATUSES, WEIGHTS, Claim, counted
+from mbtilib.study.parameters import in_words
 
-_TEMPLATES = Environment(loader=PackageLoader("mbtilib.runner"), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+FILES = ("index.html", "claims.html", "claims.csv", "observations.csv", "gallery.csv", "paper.tex")
+# The exhibits that show a claim, by the start of its id. Those that stand for its place in the paper come too.
+_EVIDENCE = {
+    "appendix-b/a3": ["rater-accuracy", "table-02"],
+    "gate|trial-rounds|recheck": ["kappa", "gate"],
+    "shift|users|six-per-type": ["label-shifts", "table-04"],
+    "finding-9/abstract": ["table-03", "relabelled"],
+    "finding-7|no-": ["audit"],
+    "algorithm-1|hard-labels|direction": ["figure-06", "algorithm-1", "departures"],
+    "finding-5|figure-(6|10|11|12)$": ["random-ratings", "weak-ratings"],
+    "figure-7": ["inversions"],
+    "appendix-b/weight": ["confusion"],
+    "finding-6": ["convergence"],
+    "bins": ["baseline"],
+    "finding-8|finding-9/rq1|rq2|temperature|scale": ["table-05-s-rmse", "table-05", "beat-constant"],
+    "finding-9/zero-shot": ["table-09-rmse", "table-09"],
+    "hard/": ["table-10-accuracy", "table-10"],
+    "polarised|multi-step|psycot-zero|less-biased": ["scores-tf", "polarisation"],
+    "finding-1|hard-profiles": ["profiles", "profile-directions"],
+    "finding-[23]|rounds": ["stress-tests", "stress-paired", "stress-welch"],
+}
 
 
 def write(records: Mapping[str, dict], pages: Mapping[str, str], folder: Path) -> pd.DataFrame:
-    """Write `claims.csv`, `gallery.csv` and `index.html` from the sections' records, and return the ledger."""
-    rows = [claim | {"section": section} for section, record in records.items() for claim in record["claims"]]
-    ledger = pd.DataFrame(rows, columns=[*(field.name for field in fields(Claim)), "section"]).astype(
-        {"headline": bool}
+    """Write each of `FILES` from the sections' records, and return the ledger. `pages` has each section's page."""
+    ledger = _ledger(records)
+    observations = pd.DataFrame(
+        [
+            (id, section, text)
+            for section, record in records.items()
+            for id, text in record.get("observations", {}).items()
+        ],
+        columns=["id", "section", "found"],
     )
-    ledger = ledger.drop_duplicates("id", ignore_index=True)  # a copy of a notebook checks the same claims
-    write_csv(folder / "claims.csv", ledger)
-    observations = [
-        (name, section, text)
-        for section, record in records.items()
-        for name, text in record.get("observations", {}).items()
-    ]
-    write_csv(folder / "observations.csv", pd.DataFrame(observations, columns=["id", "section", "found"]))
     exhibits = gallery.gallery(records, pages)
+    write_csv(folder / "claims.csv", ledger)
+    write_csv(folder / "observations.csv", observations)
     write_csv(folder / "gallery.csv", exhibits)
-    tally = ledger.groupby(["source", "status"], sort=False).size().unstack(fill_value=0, sort=False)
-    page = _TEMPLATES.get_template("index.html").render(
+    write_text(folder / "paper.tex", _document(records))
+
+    rows = [row | {"links": _links(row, records, pages)} for row in ledger.to_dict("records")]
+    differing = [
+        row for weight in [*WEIGHTS, ""] for row in rows if (row["status"], row["weight"]) == (DIFFERS, weight)
+    ]
+    tally = pd.crosstab(ledger["status"], ledger["kind"]).reindex(list(STATUSES), columns=["sentence", "cell"])
+    shared = {
+        "records": records,
+        "pages": pages,
+        "statuses": STATUSES,
+        "weights": WEIGHTS,
+        "tally": tally.fillna(0).astype(int).to_dict("index"),
+        "changed": {name: in_words(record["changed"]) for name, record in records.items() if record.get("changed")},
+        "missing": [section for section in ledger["section"].unique() if section not in records],
+    }
+    index = TEMPLATES.get_template("index.html").render(
         title="MbtiBench, recomputed",
-        records=records,
-        pages=pages,
+        headlines=[row for row in rows if row["headline"] and row["section"] in records],
+        differing=differing,
         gallery=exhibits.to_dict("records"),
-        settings=gallery.settings,
-        totals={status: int((ledger["status"] == status).sum()) for status in STATUSES},
-        headlines=ledger[ledger["headline"]].to_dict("records"),
-        differing=ledger[(ledger["status"] == DIFFERS) & ~ledger["headline"]].to_dict("records"),
-        tally=tally.reindex(columns=list(STATUSES), fill_value=0).to_dict("index"),
+        **shared,
     )
-    write_text(folder / "index.html", page)
+    write_text(folder / "index.html", index)
+    listed = sorted(rows, key=lambda row: row["kind"] == "cell")
+    write_text(
+        folder / "claims.html", TEMPLATES.get_template("claims.html").render(title="Every claim", rows=listed, **shared)
+    )
     return ledger
-
-
-class _WithMathML(IPythonRenderer):
-    """Browsers typeset MathML themselves, with no script. What the converter cannot read stays as it was typed."""
-
-    def inline_math(self, body: str) -> str:
-        return _mathml(body, "inline") or super().inline_math(body)
-
-    def block_math(self, body: str) -> str:
-        return _mathml(body, "block") or super().block_math(body)
-
-
-def _mathml(latex: str, display: str) -> str:
-    try:
-        return to_mathml(latex, display=display)
-    except Exception:  # the converter's errors have no common class
-        return ""
-
-
-@pass_context
-def _markdown(context: Mapping, source: str) -> str:
-    attachments = context.get("cell", {}).get("attachments")
-    renderer = _WithMathML(escape=False, exclude_anchor_links=True, attachments=attachments)
-    return MarkdownWithMath(renderer=renderer).render(source)
-
-
-def notebook_page(notebook: NotebookNode, section: str) -> str:
-    exporter = HTMLExporter(template_name="basic", filters={"markdown2html": _markdown})
-    body, _ = exporter.from_notebook_node(notebook)
-    body = re.sub(r'(<a href="\d+-[\w-]+)\.ipynb"', r'\1.html"', body)  # links between notebooks
-    colours = HtmlFormatter().get_style_defs(".highlight")
-    return _TEMPLATES.get_template("notebook.html").render(title=f"{section} · mbtilib", body=body, colours=colours)
-
-
-def sweep_page(name: str, runs: Mapping[str, str], figures: Mapping[str, dict], tables: list[str]) -> str:
-    """`runs` maps each value to its folder, and `figures` each figure's file to its exhibit under each value."""
-    page = _TEMPLATES.get_template("sweep.html")
-    return page.render(title=f"Sweep of {name}", name=name, runs=runs, figures=figures, tables=tables)
 
 
 def summary(ledger: pd.DataFrame) -> str:
     """A few lines for the terminal."""
+    checked = ledger[ledger["headline"] & (ledger["recomputed"] != "")]
+    lines = [f"{row.status:>12}  {row.claim}\n{'':14}{row.recomputed}" for row in checked.itertuples()]
+    totals = counted([Claim(**row) for row in ledger.drop(columns="section").to_dict("records")])
+    return "\n".join([*lines, "", f"At the paper's settings, its {len(ledger):,} claims are {totals}."])
+
+
+def _ledger(records: Mapping[str, dict]) -> pd.DataFrame:
+    """The claims that were checked, and then those of the sections that have not run."""
+    rows = [claim | {"section": section} for section, record in records.items() for claim in record["claims"]]
+    every = pd.read_csv(bundled.CLAIMS, dtype=str, na_filter=False)
+    every["headline"] = every["headline"] == "True"
+    checked = pd.DataFrame(rows, columns=[*(field.name for field in fields(Claim)), "section"])
+    checked["kind"] = checked["kind"].fillna(checked["id"].map(every.set_index("id")["kind"])).fillna("sentence")
+    rest = every[~every["section"].isin(records)]
+    rest = rest.assign(
+        status=NOT_RUN, note="Needs the section " + rest["section"] + ": mbtilib run " + rest["section"] + "."
+    )
+    ledger = pd.concat([checked, rest], ignore_index=True).fillna("").astype({"headline": bool})
+    return ledger.drop_duplicates("id", ignore_index=True)  # a copy of a notebook checks the same claims
+
+
+def _links(claim: Mapping, records: Mapping[str, dict], pages: Mapping[str, str]) -> dict[str, str]:
+    """To the claim's figure, its table and their notebook cell, as far as this run has them."""
+    section = claim["section"]
+    if section not in records:
+        return {}
+    names = [name for start, names in _EVIDENCE.items() if re.match(start, claim["id"]) for name in names]
+    exhibits = records[section]["exhibits"]
+    shown = [each for each in exhibits if each["paper"] == claim["source"]]
+    shown += [each for name in names for each in exhibits if Path(each["files"][0]).stem == name]
+    metric = claim["id"].removesuffix("/sd").rpartition("/")[2].replace("_", "-")
+    subject = (
+        "baseline"
+        if "/baseline/" in claim["id"]
+        else claim["id"].partition("/")[0].replace("-5", "-05").replace("-9", "-09")
+    )
+    shown.sort(key=lambda each: Path(each["files"][0]).stem not in (subject, f"{subject}-{metric}"))
+    links = {}
+    for kind in "figure", "table":
+        if found := next((each for each in shown if each["kind"] == kind), None):
+            links[kind] = found["files"][0]
+    if "figure" in links:
+        links.setdefault("table", links["figure"].replace(".png", ".csv"))
+    if section in pages:
+        anchor = shown[0].get("anchor", "") if shown else "verdict" * ("changed" in records[section])
+        links["notebook cell"] = f"notebooks/{pages[section]}#{anchor}"
+    return links
+
+
+def _document(records: Mapping[str, dict]) -> str:
+    """Every figure and table in one LaTeX document, at the size at which a paper would print them."""
     lines = [
-        f"{row.status:>11}  {row.claim}\n{'':13}{row.recomputed or row.note}"
-        for row in ledger[ledger["headline"]].itertuples()
+        r"\documentclass{article}",
+        r"\usepackage[letterpaper,margin=1in]{geometry}",
+        r"\usepackage{booktabs,graphicx}",
+        r"\begin{document}",
     ]
-    totals = ", ".join(f"{(ledger['status'] == status).sum()} {status}" for status in STATUSES)
-    return "\n".join([*lines, "", f"{len(ledger)} claims: {totals}."])
+    for record in records.values():
+        snippets = [name for each in record["exhibits"] for name in each["files"] if name.endswith(".tex")]
+        for at, name in enumerate(snippets, start=1):
+            lines += [f"\\input{{{name}}}", *[r"\clearpage"] * (at % 8 == 0 or at == len(snippets))]
+    return "\n".join([*lines, r"\end{document}", ""])

@@ -16,11 +16,10 @@ import nbformat
 import pandas as pd
 
 from mbtilib.errors import InputError, some, unknown, warn
-from mbtilib.runner import execute, report
+from mbtilib.runner import execute
 from mbtilib.sources import bundled, release
-from mbtilib.sources.output import locked
-from mbtilib.study.parameters import checked, declared
-from mbtilib.study.section import RUN_VARIABLE
+from mbtilib.sources.output import locked, write_text
+from mbtilib.study.parameters import RUN_VARIABLE, checked, declared
 
 Plan = dict[str, tuple[Path, dict[str, Any]]]  # section: its notebook, and the parameters to pass
 
@@ -115,9 +114,7 @@ def _execute_all(plan: Plan, scratch: Path, out: Path) -> None:
         parameters = parameters | {"out": str(scratch.resolve()), "offline": True}
         about = {"section": section, "home": str(source.parent), "out": str(out)}
         execute.execute(source, parameters, target, {RUN_VARIABLE: json.dumps(about)}, kernels)
-        notebook = execute.tidy(target, str(out))
-        nbformat.write(notebook, target)
-        target.with_suffix(".html").write_text(report.notebook_page(notebook, section), encoding="utf-8")
+        nbformat.write(execute.tidy(target, str(out)), target)
         return f"  {section}: done in {time.perf_counter() - start:.0f} s"
 
     home = next(iter(plan.values()))[0].parent
@@ -139,11 +136,20 @@ def _execute_all(plan: Plan, scratch: Path, out: Path) -> None:
 
 
 def _publish(order: list[str], scratch: Path, out: Path) -> pd.DataFrame:
+    from mbtilib.runner import report  # slow to import, so the notebooks start first
+    from mbtilib.runner.pages import notebook_page
+
     old, new = read_records(out), read_records(scratch)
     records = {section: record for section in [*order, *new] if (record := (old | new).get(section))}
     if shared := [name for name, owners in _owners(records).items() if len(owners) > 1 and new.keys() & owners]:
         warn(f"Two sections save {some(shared)}, and only one copy is kept. Rename the exhibit in one of them.")
-    pages = {_section_of(path): path.name for folder in (out, scratch) for path in folder.glob("notebooks/*.html")}
+    earlier = [path.with_suffix(".ipynb") for path in sorted(out.glob("notebooks/*.html"))]
+    executed = {_section_of(path): path for path in [*earlier, *scratch.glob("notebooks/*.ipynb")] if path.is_file()}
+    pages = {section: f"{path.stem}.html" for section, path in executed.items()}
+    for section, path in executed.items():  # all of them, since each links to those that exist
+        changed = records.get(section, {}).get("changed", {})
+        page = notebook_page(nbformat.read(path, as_version=4), section, changed, pages.values())
+        write_text(scratch / "notebooks" / pages[section], page)
     ledger = report.write(records, pages, scratch)
     for path in sorted(scratch.rglob("*"), key=lambda path: path.name == "index.html"):
         if path.is_file():
@@ -157,6 +163,23 @@ def _publish(order: list[str], scratch: Path, out: Path) -> pd.DataFrame:
 
 def read_records(folder: Path) -> dict[str, dict]:
     return {path.stem: json.loads(path.read_text(encoding="utf-8")) for path in folder.glob("records/*.json")}
+
+
+def written(folder: Path) -> set[str]:
+    """The files of a run's folder that runs wrote."""
+    from mbtilib.runner.report import FILES
+
+    records = read_records(folder)
+    notebooks = [path for path in folder.glob("notebooks/*.html") if path.with_suffix(".ipynb").is_file()]
+    executed = {f"notebooks/{path.stem}.{kind}" for path in notebooks for kind in ("html", "ipynb")}
+    return {
+        *FILES,
+        ".lock",
+        "failed.ipynb",
+        *executed,
+        *_owners(records),
+        *(f"records/{name}.json" for name in records),
+    }
 
 
 def _owners(records: Mapping[str, dict]) -> dict[str, list[str]]:

@@ -1,15 +1,17 @@
 """One section, run once for each of several values of a parameter."""
 
+import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 
 from mbtilib.errors import InputError
-from mbtilib.runner import report
-from mbtilib.runner.run import find_notebooks, make_plan, read_records, run
-from mbtilib.sources.output import write_csv, write_text
-from mbtilib.study.section import slug
+from mbtilib.runner.pages import TEMPLATES
+from mbtilib.runner.run import find_notebooks, make_plan, read_records, run, written
+from mbtilib.sources.output import locked, slug, write_csv, write_text
+from mbtilib.study.parameters import in_words
 
 MAX_VALUES = 50
 
@@ -53,13 +55,28 @@ def sweep(
     for value in given.values():  # every value is checked before the first one runs
         make_plan(find_notebooks(notebooks), [section], fixed | {name: value})
     runs = {value: f"{at}-{slug(value)}" for at, value in enumerate(given, start=1)}
+    with locked(out):
+        _clear(out)
+        for value, folder in runs.items():
+            run([section], fixed | {name: given[value]}, out=out / folder, offline=offline, notebooks=notebooks)
+        stacked, figures = _differences({value: out / folder for value, folder in runs.items()}, section, name)
+        for file, table in stacked.items():
+            write_csv(out / file, table)
+        page = TEMPLATES.get_template("sweep.html").render(
+            title=f"Sweep of {name}", name=name, runs=runs, fixed=in_words(fixed), figures=figures, tables=list(stacked)
+        )
+        write_text(out / "index.html", page)
+    return {file: pd.read_csv(out / file) for file in stacked}
+
+
+def _differences(runs: Mapping[str, Path], section: str, name: str) -> tuple[dict[str, pd.DataFrame], dict[str, dict]]:
+    """The tables that differ, stacked; and each figure whose picture differs, with its exhibit under each value."""
     tables: dict[str, dict[str, pd.DataFrame]] = {}
     figures: dict[str, dict[str, dict]] = {}
     for value, folder in runs.items():
-        run([section], fixed | {name: given[value]}, out=out / folder, offline=offline, notebooks=notebooks)
-        for exhibit in read_records(out / folder).get(section, {}).get("exhibits", ()):
+        for exhibit in read_records(folder).get(section, {}).get("exhibits", ()):
             for file in (file for file in exhibit["files"] if file.endswith(".csv") and not file.startswith("own/")):
-                tables.setdefault(file, {})[value] = pd.read_csv(out / folder / file, dtype=str, na_filter=False)
+                tables.setdefault(file, {})[value] = pd.read_csv(folder / file, dtype=str, na_filter=False)
             if exhibit["kind"] == "figure":
                 figures.setdefault(exhibit["files"][0], {})[value] = exhibit
     stacked = {}
@@ -67,11 +84,23 @@ def sweep(
         first, *others = by_value.values()
         if len(by_value) < len(runs) or not all(map(first.equals, others)):
             column = f"swept {name}" if name in first else name
-            table = pd.concat(by_value, names=[column]).reset_index(column)
-            write_csv(out / file, table)
-            stacked[file] = pd.read_csv(out / file)
-    figures = {file: each for file, each in figures.items() if file.replace(".png", ".csv") in stacked}
-    for file in tables.keys() - stacked.keys():  # left by an earlier sweep
-        (out / file).unlink(missing_ok=True)
-    write_text(out / "index.html", report.sweep_page(name, runs, figures, list(stacked)))
-    return stacked
+            stacked[file] = pd.concat(by_value, names=[column]).reset_index(column)
+    changed = {
+        file: by_value
+        for file, by_value in figures.items()
+        if len(by_value) < len(runs) or len({(runs[value] / file).read_bytes() for value in by_value}) > 1
+    }
+    return stacked, changed
+
+
+def _clear(out: Path) -> None:
+    """Remove what an earlier sweep wrote, and nothing else."""
+    for folder in out.iterdir():
+        if re.match(r"\d+-", folder.name) and (folder / "records").is_dir():
+            for name in written(folder):
+                (folder / name).unlink(missing_ok=True)
+                if re.fullmatch(r"(figures|tables)/.*\.csv", name):  # it may have been stacked
+                    (out / name).unlink(missing_ok=True)
+            for place in [*folder.glob("*/"), folder, out / "figures", out / "tables"]:
+                with suppress(OSError):  # it holds something of the user's
+                    place.rmdir()

@@ -38,7 +38,10 @@ class Scores:
         return self.table[self.table["split"] == np.where(self.table["trained"], MEAN, ALL)].reset_index(drop=True)
 
     def leaderboard(self, metric: str = "s_rmse") -> pd.DataFrame:
-        """One metric, averaged over the traits, best first. A system that lacks a trait has no average."""
+        """One metric, averaged over the traits, best first. Systems that lack users come last.
+
+        A system that lacks a trait has no average.
+        """
         rows = self.summary.query("metric == @metric")
         by_trait = rows.pivot_table("value", "system", "trait", sort=False).drop(columns=MEAN, errors="ignore")
         means = (rows[rows["trait"] == MEAN] if len(by_trait.columns) > 1 else rows).set_index("system")
@@ -46,7 +49,8 @@ class Scores:
         board = board.join(means[["value", "sd", "low", "high", "constant"]])
         board = board.join(by_trait.rename(columns={name: f"trait {name}" for name in ["system", *board]}))
         is_error = metric.endswith(("rmse", "mae"))
-        return board.sort_values("value", ascending=is_error, kind="stable").reset_index()
+        board = board.sort_values("value", ascending=is_error, kind="stable")
+        return board.sort_values("users", key=lambda users: users < users.max(), kind="stable").reset_index()
 
 
 class _Estimate(NamedTuple):

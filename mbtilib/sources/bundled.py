@@ -9,6 +9,7 @@ ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACKAGE.paren
 DATA = ROOT / "data"
 NOTEBOOKS = ROOT / "notebooks"
 EXAMPLE = DATA / "example" / "simulated-corpus.jsonl"
+CLAIMS = DATA / "claims.csv"  # what each section checks, for the ledger of a run that leaves some out
 STANDARD_SPLITS = DATA / "splits" / "mbtibench.csv"
 
 

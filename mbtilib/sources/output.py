@@ -1,5 +1,6 @@
 """Writing files, whole or not at all."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator
@@ -15,13 +16,6 @@ from mbtilib.errors import InputError
 # What a spreadsheet would run as a formula. A plain negative number is not one.
 FORMULA = r"'*(?:[=+@\t\r]|-(?!\d+\.?\d*(?:e-?\d+)?$))"
 _AT_START = re.compile(f"^(?={FORMULA})")
-# Beyond what pandas escapes: `[` and `*` would be read as options of the line break before them.
-_LATEX = str.maketrans(
-    {mark: f"\\{mark}" for mark in "&%$#_{}"}
-    | {mark: f"{{{mark}}}" for mark in "[]*"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
-)
 
 
 @contextmanager
@@ -88,17 +82,6 @@ def rounded(table: pd.DataFrame, digits: int = 3, blank: str = "") -> pd.DataFra
     return shown
 
 
-def to_latex(table: pd.DataFrame, caption: str) -> str:
-    """A `booktabs` table in which text stays text."""
-
-    def plain(cell: object) -> str:
-        return " ".join(str(cell).split()).translate(_LATEX)
-
-    columns = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in table.dtypes)
-    body = rounded(table).map(plain).rename(columns=plain)
-    return body.to_latex(index=False, column_format=columns, caption=plain(caption), escape=False)
-
-
 def write_csv(path: Path, table: pd.DataFrame, float_format: str | None = None) -> None:
     write_text(path, to_csv(table, float_format))
 
@@ -112,3 +95,13 @@ def refuse_overwrite(out: Path | None, inputs: Iterable[object]) -> None:
             for file in [Path(source), *Path(source).glob("predictions.csv"), *Path(source).glob("splits.csv")]
         ):
             raise InputError(f"{out} is also an input, and inputs are never overwritten. Choose another name.")
+
+
+def slug(name: str) -> str:
+    """A file name for a name that may hold a user's trait."""
+    plain = re.sub(r"[^a-z0-9]+", "-", name.lower().replace("/", "")).strip("-")[:80]
+    return (
+        plain
+        if re.fullmatch(r"[A-Za-z0-9/ _-]{1,80}", name)
+        else f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+    )

@@ -11,14 +11,14 @@ from mbtilib import metrics
 from mbtilib.labels.fit import CONVERGED_TOLERANCE
 from mbtilib.labels.paper import RELEASE_TOLERANCE, paper_em
 from mbtilib.metrics import BINNINGS, Bins
-from mbtilib.plots.marks import CEILING, COLOURS, GUIDE, dots, heatmap, soft_axis
+from mbtilib.plots.marks import CEILING, GUIDE, colour, dots, heatmap, soft_axis
 from mbtilib.scoring import conditions
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.ratings import Panel
 from mbtilib.stats import LEVEL, p_text
 from mbtilib.study import dreaddit, soft_labels
-from mbtilib.study.section import SIMULATED
 from mbtilib.study.widgets import Explorer, Scene
+from mbtilib.words import SIMULATED
 
 __all__ = ["answer_rule", "binnings", "em_steps", "one_guess", "three_ratings", "users"]
 
@@ -140,15 +140,15 @@ def one_guess(labels: pd.DataFrame, *, bins: Bins = "release", ceiling: pd.Serie
         found = {}
         if ceiling is not None:
             ax.axhline(ceiling[bins, trait], label="noise ceiling (S-RMSE)", **CEILING)
-        for name, metric, colour, line in [
-            ("S-RMSE", metrics.s_rmse, COLOURS[0], "-"),
-            ("S-MAE", metrics.s_mae, COLOURS[1], "-."),
+        for name, metric, shade, line in [
+            ("S-RMSE", metrics.s_rmse, colour(0), "-"),
+            ("S-MAE", metrics.s_mae, colour(1), "-."),
         ]:
             found[name] = {at: metric(truth, at, bins=bins) for at in [*guesses, guess, mean]}
-            ax.step(guesses, [found[name][at] for at in guesses], line, where="mid", color=colour, label=name)
-            ax.plot(guess, found[name][guess], "o", color=colour)
+            ax.step(guesses, [found[name][at] for at in guesses], line, where="mid", color=shade, label=name)
+            ax.plot(guess, found[name][guess], "o", color=shade)
         ax.set(xlabel=f"{soft_axis(trait)} that is guessed for everyone", ylabel="Error in bins")
-        ax.legend(loc="upper center", ncols=4, frameon=True)
+        ax.legend(loc="lower center", bbox_to_anchor=(0.5, 0.97), ncols=4)
         return Scene(
             f"Guessing {guess:.2f} on {trait}, in {bins} bins, has S-RMSE {found['S-RMSE'][guess]:.3f} and S-MAE "
             f"{found['S-MAE'][guess]:.3f}. The mean label, {mean:.2f}, has {found['S-RMSE'][mean]:.3f} and "
@@ -183,7 +183,7 @@ def users(corpus: Corpus, *, show_text: bool, simulated: bool, dimensions: Seque
         soft = corpus.soft[trait][(sources == source) | (source == "all")].sort_values(kind="stable")
         inside = soft[soft.between(*labels)]
         ax.stairs(np.histogram(soft, edges)[0], edges, fill=True, color="#cccccc")
-        ax.stairs(np.histogram(inside, edges)[0], edges, fill=True, color=COLOURS[0])
+        ax.stairs(np.histogram(inside, edges)[0], edges, fill=True, color=colour(0))
         ax.set(xlabel=f"{SIMULATED}. " * simulated + soft_axis(trait), ylabel="Users")
         pages = max(-(-len(inside) // PAGE), 1)
         ids = inside.index[(min(page, pages) - 1) * PAGE :][:PAGE]

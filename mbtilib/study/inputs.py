@@ -185,7 +185,8 @@ class Inputs:
             answered["your run"] = read_many(runs)
         tables = [models.as_reported(table) for table in (5, 9, 10)]
         for origin, table in answered.items():
-            tables.append(models.paper_scores(table, self.choose_corpus("", runs), bins).assign(origin=origin))
+            corpus = self.choose_corpus("", runs)
+            tables.append(models.with_origin(models.paper_scores(table, corpus, bins), origin, len(corpus.users)))
         return pd.concat(tables, ignore_index=True)
 
     def answers(self, files: Sequence[str] = ()) -> tuple[pd.DataFrame, str]:

@@ -3,7 +3,7 @@
 Scores have one long form: `model, method, trait, metric, value, sd, origin`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import product
 
@@ -21,9 +21,12 @@ from mbtilib.scoring.rounds import over_rounds
 from mbtilib.sources.bundled import reported
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.predictions import OK, REPLIED
+from mbtilib.study.tables import Best, Second
 from mbtilib.traits import DIMENSIONS, HIGHEST_SCORE, LOWEST_SCORE, MIDPOINT, soft_to_score
+from mbtilib.words import words
 
 __all__ = [
+    "as_printed",
     "beat_constant",
     "majority_scores",
     "noise_ceiling",
@@ -35,6 +38,7 @@ __all__ = [
 
 OVERALL = "overall"
 AS_REPORTED = "as reported"
+OTHER_USERS = "†"  # ends the origin of a system that was not scored on all the users at once
 SYSTEM = ["model", "method"]
 MOST_PATTERNS = 1024
 MOST_VALUES = 12  # of a trait with its own scale that are counted one by one
@@ -60,6 +64,13 @@ def paper_scores(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "releas
     names = with_model_and_method(predictions).drop_duplicates("system")[["system", *SYSTEM]]
     scores = names.merge(over_rounds(predictions, corpus, bins), on="system")
     return scores.drop(columns="system").rename(columns={"constant": "own_constant"})
+
+
+def with_origin(scores: pd.DataFrame, origin: str, users: int) -> pd.DataFrame:
+    """A system that was scored on fewer than these users says so in its origin, wherever it is shown."""
+    fewest = scores.groupby(SYSTEM)["users"].transform("min")
+    marks = (", n = " + fewest.astype(str) + " " + OTHER_USERS).where(fewest < users, "")
+    return scores.assign(origin=origin + marks)
 
 
 def with_model_and_method(predictions: pd.DataFrame) -> pd.DataFrame:
@@ -174,6 +185,67 @@ def wide(scores: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
     return layout.reset_index()
 
 
+def as_printed(scores: pd.DataFrame, names: Sequence[str], constant: pd.DataFrame) -> pd.DataFrame:
+    """Scores as the paper prints them, for the `layout` of `Section.table`.
+
+    Args:
+        scores: In the long form, as from `Inputs.scores`.
+        names: The metrics to show.
+        constant: The baseline's `trait, metric, value`, for the first row.
+
+    Returns: Text with two decimals, and ± the SD over rounds where there is one. Among a model's methods the best is
+        bold and the second underlined, unless they were scored on other users. A last group has each method's mean
+        rank, or for hard labels the means over the traits; a reported row of all four traits keeps the printed ones.
+    Source: Tables 5, 9 and 10.
+
+    >>> inputs = Inputs()
+    >>> table = mbtilib.study.models.as_printed(inputs.scores(), ["s_rmse"], inputs.constant.query("bins == 'release'"))
+    >>> table["E/I", "S-RMSE"].tolist()[:2]
+    ['2.66', '2.78']
+    """
+    table = cells(scores, names).reset_index(drop=True)
+    is_error = not set(names) & set(metrics.HARD_METRICS)
+    columns = list(product(table["trait"].unique(), names))
+    marks = constant.set_index(["trait", "metric"])["value"]
+    printed = reported(f"table-{5 if 's_rmse' in names else 9 if is_error else 10}", as_printed=True)
+    printed = printed.query("trait == @OVERALL").set_index([*SYSTEM, "metric"])["value"]
+    last = ["rank"] if is_error else list(names)
+    means = (
+        [""] if is_error else [f"{np.mean([marks[each] for each in columns if each[1] == name]):.2f}" for name in last]
+    )
+    rows = [["Baseline", "", *(f"{marks[each]:.2f}" for each in columns), *means]]
+    for (model, origin), part in table.groupby(["model", "origin"], sort=False):
+        comparable = part["method"].nunique() > 1 and OTHER_USERS not in origin
+        texts = _emphasised(part, is_error=is_error, comparable=comparable)
+        is_whole = origin == AS_REPORTED and len(columns) == len(DIMENSIONS) * 2
+        ranks = mean_rank(part, names)[model]
+        for at, (method, own) in enumerate(part.groupby("method", sort=False)):
+            if is_whole:
+                margins = [printed[model, method, name] for name in last]
+            elif is_error:
+                margins = [f"{ranks[method]:.2f}" * comparable]
+            else:
+                margins = [f"{own['value'][own['metric'] == name].mean():.2f}" for name in last]
+            backbone = words(model) + f" ({origin})" * (origin != AS_REPORTED)
+            rows.append(
+                [backbone * (at == 0), words(method), *(texts.get((method, *each), "") for each in columns), *margins]
+            )
+    headers = [("", "Backbone"), ("", "Method"), *((trait, words(name)) for trait, name in columns)]
+    headers += [("", "Rank")] if is_error else [("Overall", words(name)) for name in last]
+    return pd.DataFrame(rows, columns=pd.MultiIndex.from_tuples(headers), dtype=object)
+
+
+def _emphasised(scores: pd.DataFrame, *, is_error: bool, comparable: bool) -> dict[tuple[str, str, str], str]:
+    """One model's cells as text, by method, trait and metric. Cells that print alike tie."""
+    places = scores["value"].round(2).groupby([scores["trait"], scores["metric"]]).rank("dense", ascending=is_error)
+    texts = {}
+    for row, place in zip(scores.itertuples(), places, strict=True):
+        has_rounds = row.sd > 0 or (row.origin == AS_REPORTED and pd.notna(row.sd))
+        kind = {1: Best, 2: Second}.get(place, str) if comparable else str
+        texts[row.method, row.trait, row.metric] = kind(f"{row.value:.2f}" + f"±{row.sd:.2f}" * bool(has_rounds))
+    return texts
+
+
 def rmse_and_mae(scores: pd.DataFrame) -> pd.DataFrame:
     """Figure 17: the two errors side by side, for each system and trait."""
     table = cells(scores, ["rmse", "mae"]).pivot_table("value", [*SYSTEM, "origin", "trait"], "metric", sort=False)
@@ -184,7 +256,7 @@ def beat_constant(scores: pd.DataFrame, constant: pd.DataFrame, metric: str = "s
     """Count the systems that do better than the constant.
 
     Both sides are taken to the same digits: two in a reported cell, and all for a computed one. A computed score is
-    set against the constant's on the same users.
+    set against the constant's on the same users. One that was scored on other users is never the best.
 
     Args:
         scores: In the long form, as from `Inputs.scores`.
@@ -213,11 +285,12 @@ def beat_constant(scores: pd.DataFrame, constant: pd.DataFrame, metric: str = "s
     sign = -1 if metric in metrics.HARD_METRICS else 1
     errors, to_beat = sign * by_trait("value"), sign * by_trait("mark")
     better = errors < to_beat - 1e-9
+    rivals = errors[~errors.index.get_level_values("origin").str.endswith(OTHER_USERS)].droplevel("origin")
     table = pd.DataFrame(
         {
             "constant": pd.concat([marks, pd.Series({"mean": marks.mean()})]),
-            "best": sign * errors.min(),
-            "best_system": errors.droplevel("origin").idxmin().map(" ".join),
+            "best": sign * rivals.min(),
+            "best_system": {trait: " ".join(own.idxmin()) for trait, own in rivals.items() if own.notna().any()},
             "better": better.sum(),
             "systems": errors.count(),
         }

@@ -5,6 +5,7 @@ import json
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -16,6 +17,8 @@ from mbtilib.metrics import Bins
 from mbtilib.sources import bundled
 from mbtilib.traits import DIMENSIONS, trait_name
 
+# `mbtilib run` sets this to JSON: the notebook's `section`, its `home` folder, and the `out` that it publishes to.
+RUN_VARIABLE = "MBTILIB_RUN"
 _PLAIN = (str, int, float, list, tuple, dict, type(None))
 
 
@@ -39,6 +42,18 @@ def _dimension(name: str) -> str:
     return trait_name(name)
 
 
+def _style(name: str, info: ValidationInfo) -> str:
+    """A style of matplotlib's by name, or else a file."""
+    from matplotlib.style import available  # slow to import, and most runs name no style
+
+    if name in ("default", *available):
+        return name
+    try:
+        return _existing(name, info)
+    except ValueError:
+        raise ValueError(f"give a .mplstyle file, or one of {', '.join(available)}") from None
+
+
 _List = BeforeValidator(_listed)
 _Path = Annotated[str, BeforeValidator(str), AfterValidator(_existing)]
 _Dimension = Annotated[str, AfterValidator(_dimension)]
@@ -47,6 +62,7 @@ TYPES: dict[str, Any] = {
     "out": Annotated[str, BeforeValidator(str)],
     "offline": bool,
     "formats": Annotated[list[Literal["png", "pdf", "svg"]], _List],
+    "style": Annotated[str, BeforeValidator(str), AfterValidator(lambda name, info: name and _style(name, info))],
     "seed": Annotated[int, Field(ge=0, lt=2**31)],
     "dimensions": Annotated[
         list[_Dimension], _List, Field(min_length=1), AfterValidator(lambda x: [*dict.fromkeys(x)])
@@ -120,7 +136,9 @@ def checked(name: str, value: object, default: object = None, *, section: str = 
     being in that section's notebook, or if its default fits that rule: `bins = 20` elsewhere is a plain number.
     """
     rule: Any = Annotated[list, _List] if isinstance(default, list) else Any if default is None else type(default)
-    if name in TYPES and (name in _ours(section) or _fits(TYPES[name], value if default is None else default, home)):
+    if name in TYPES and (
+        name in {*EVERY_NOTEBOOK, *_ours(section)} or _fits(TYPES[name], value if default is None else default, home)
+    ):
         rule = TYPES[name]
     try:
         return _validated(rule, value, home)
@@ -130,6 +148,18 @@ def checked(name: str, value: object, default: object = None, *, section: str = 
         raise InputError(
             f"The parameter {name} cannot be {problem['input']!r}: {cause[0].lower()}{cause[1:]}."
         ) from None
+
+
+def changed(parameters: Mapping[str, Any], defaults: Mapping[str, Any], section: str) -> dict[str, Any]:
+    """Those that differ from the study's own defaults, which are the paper's settings, or else from the notebook's."""
+    usual = {**defaults, **_ours(section)}
+    return {name: value for name, value in parameters.items() if value != usual[name] and name not in EVERY_NOTEBOOK}
+
+
+def in_words(parameters: Mapping[str, Any]) -> str:
+    """As they would be typed."""
+    typed = {name: ",".join(map(str, v)) if isinstance(v, list) else v for name, v in parameters.items()}
+    return "; ".join(f"{name} {value}" for name, value in typed.items())
 
 
 def paths(parameters: Mapping[str, Any]) -> list[Path]:
@@ -149,9 +179,10 @@ def _assignments(source: str) -> dict[str, ast.expr]:
     return found
 
 
-def _ours(section: str) -> set[str]:
+@cache
+def _ours(section: str) -> dict[str, Any]:
     notebooks = [path for path in bundled.NOTEBOOKS.glob("*.ipynb") if path.stem.partition("-")[2] == section]
-    return {*EVERY_NOTEBOOK, *(name for path in notebooks for name in declared(path))}
+    return declared(notebooks[0]) if notebooks else {}
 
 
 def _fits(rule: Any, default: object, home: Path) -> bool:

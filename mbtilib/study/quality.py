@@ -10,7 +10,7 @@ from mbtilib.sources.corpus import Corpus
 from mbtilib.text.rules import TYPE_CODE
 from mbtilib.traits import DIMENSIONS, USERS_PER_POLE
 
-__all__ = ["accuracy_by_level", "before_and_after", "label_shifts", "naming_own_type"]
+__all__ = ["accuracy_by_level", "as_it_is", "before_and_after", "label_shifts", "naming_own_type"]
 
 MIN_USERS = 20
 MOST_USERS = 10_000
@@ -66,22 +66,24 @@ def before_and_after(raw: Corpus, cleaned: Corpus, *, seed: int = 0) -> pd.DataF
         "type codes masked": texts.str.replace(TYPE_CODE, " ", regex=True),
         "cleaned": cleaned.texts[sides.index],
     }
-    predicted = {stage: _cross_validated(text, sides) for stage, text in stages.items()}
+    return _scored(stages, sides, seed)
 
-    def scores(weights: np.ndarray) -> pd.DataFrame:
-        found = {}
-        for stage, said in predicted.items():
-            by_trait = {name: metrics.mean_f1(sides[name].to_numpy(), said[name].to_numpy(), weights) for name in sides}
-            table = 100 * pd.DataFrame(by_trait)
-            found[stage] = table.assign(mean=table.mean(axis=1)) if len(by_trait) > 1 else table
-        return pd.concat(found, axis=1, names=["stage", "trait"])
 
-    value = scores(np.ones((1, len(sides))))
-    draws = stats.resampled(scores, len(sides), seed=seed)
-    table = stats.interval(draws).assign(macro_f1=value.iloc[0], users=len(sides))
-    table["fall"] = value.rsub(value["raw"], level="trait").iloc[0]
-    table = table.join(stats.interval(draws.rsub(draws["raw"], level="trait")).add_prefix("fall_")).reset_index()
-    return table[["trait", "stage", "macro_f1", "low", "high", "users", "fall", "fall_low", "fall_high"]]
+def as_it_is(corpus: Corpus, *, seed: int = 0) -> pd.DataFrame:
+    """Score the same classifier on a corpus whose raw text is not at hand.
+
+    Args:
+        corpus: As in `Inputs.corpus`.
+        seed: Of the folds and the intervals.
+
+    Returns: For the one `stage`, `cleaned`, each trait's `macro_f1` in percent with a 95% interval over users.
+    Source: The half of Figure 5 that the release allows.
+
+    >>> mbtilib.study.quality.as_it_is(Inputs().corpus)["trait"].tolist()  # simulated
+    ['E/I', 'S/N', 'T/F', 'J/P', 'mean']
+    """
+    sides = _sides(corpus, corpus).sample(frac=1, random_state=seed)
+    return _scored({"cleaned": corpus.texts[sides.index]}, sides, seed).drop(columns=["fall", "fall_low", "fall_high"])
 
 
 def naming_own_type(corpus: Corpus) -> float:
@@ -137,3 +139,23 @@ def _cross_validated(texts: pd.Series, sides: pd.DataFrame) -> pd.DataFrame:
             guess = model.fit(known, truth).predict(new) if truth.nunique() > 1 else truth.iloc[0]
             predicted.loc[sides.index[test], trait] = guess
     return predicted
+
+
+def _scored(stages: dict[str, pd.Series], sides: pd.DataFrame, seed: int) -> pd.DataFrame:
+    predicted = {stage: _cross_validated(text, sides) for stage, text in stages.items()}
+
+    def scores(weights: np.ndarray) -> pd.DataFrame:
+        found = {}
+        for stage, said in predicted.items():
+            by_trait = {name: metrics.mean_f1(sides[name].to_numpy(), said[name].to_numpy(), weights) for name in sides}
+            table = 100 * pd.DataFrame(by_trait)
+            found[stage] = table.assign(mean=table.mean(axis=1)) if len(by_trait) > 1 else table
+        return pd.concat(found, axis=1, names=["stage", "trait"])
+
+    first = next(iter(stages))
+    value = scores(np.ones((1, len(sides))))
+    draws = stats.resampled(scores, len(sides), seed=seed)
+    table = stats.interval(draws).assign(macro_f1=value.iloc[0], users=len(sides))
+    table["fall"] = value.rsub(value[first], level="trait").iloc[0]
+    table = table.join(stats.interval(draws.rsub(draws[first], level="trait")).add_prefix("fall_")).reset_index()
+    return table[["trait", "stage", "macro_f1", "low", "high", "users", "fall", "fall_low", "fall_high"]]

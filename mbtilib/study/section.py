@@ -21,16 +21,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mbtilib.errors import show_warnings_as_notes
-from mbtilib.plots.marks import use_style
+from mbtilib.plots.style import COLUMN, PAGE, use_style
 from mbtilib.sources import bundled, release
-from mbtilib.sources.output import replacing, rounded, to_csv, to_latex, write_csv, write_text
-from mbtilib.study import claims, parameters
+from mbtilib.sources.output import replacing, slug, to_csv, write_csv, write_text
+from mbtilib.study import claims, parameters, tables
+from mbtilib.study.claims.row import counted
 from mbtilib.study.inputs import Inputs
+from mbtilib.words import SIMULATED
 
-# `mbtilib run` sets this to JSON: the notebook's `section`, its `home` folder, and the `out` that it publishes to.
-RUN_VARIABLE = "MBTILIB_RUN"
 PACKAGES = ("mbtilib", "matplotlib", "numpy", "pandas", "papermill", "scikit-learn", "scipy", "seaborn", "statsmodels")
-SIMULATED = "SIMULATED DATA, not a finding"
 _UNDATED: dict[str, dict] = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}}
 _DIGITS = "%.10g"
 
@@ -47,14 +46,14 @@ def say(text: str) -> None:
     >>> mbtilib.study.section.say(f"The mean is **{0.5:.2f}**.")
     <IPython.core.display.Markdown object>
     """
-    display(Markdown(re.sub(r"[&<>\[\]$\\]", lambda mark: f"&#{ord(mark[0])};", text)))
+    display(_as_prose(text))
 
 
 def show(table: pd.DataFrame) -> None:
     """Show a table without saving it.
 
     Args:
-        table: Numbers get three decimals, and a p-value is never rounded to 0.
+        table: Numbers get three decimals at most, and a p-value is never rounded to 0.
 
     Returns: Nothing; it is displayed.
     Source: This study's notebooks.
@@ -62,8 +61,7 @@ def show(table: pd.DataFrame) -> None:
     >>> mbtilib.study.section.show(pd.DataFrame({"p_value": [1e-9]}))
     <IPython.core.display.HTML object>
     """
-    with pd.option_context("display.max_colwidth", None):
-        display(HTML(rounded(table).to_html(border=0, index=False, max_rows=64)))
+    display(HTML(tables.to_html(tables.for_reading(table))))
 
 
 class Section:
@@ -85,15 +83,17 @@ class Section:
     """
 
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
-        use_style()
         show_warnings_as_notes()
         self.name = name
-        run = json.loads(os.environ.get(RUN_VARIABLE, "{}"))
+        run = json.loads(os.environ.get(parameters.RUN_VARIABLE, "{}"))
+        defaults = parameters.in_kernel(namespace)
         self.parameters = {
             key: parameters.checked(key, namespace[key], default, section=name, home=Path(run.get("home", "")))
-            for key, default in parameters.in_kernel(namespace).items()
+            for key, default in defaults.items()
         }
         namespace.update(self.parameters)
+        use_style(self.parameters.get("style", ""))
+        self._changed = parameters.changed(self.parameters, defaults, name)
         self._section = run.get("section", name)  # a copy of a notebook is a section of its own
         self._out = Path(self.parameters.pop("out"))
         self._published = Path(run.get("out", self._out.resolve()))
@@ -107,15 +107,31 @@ class Section:
                 "data. Parts that need the posts use a simulated example and are marked SIMULATED."
             )
 
-    def table(self, name: str, table: pd.DataFrame, title: str, *, paper: str = "", simulated: bool = False) -> None:
-        """Show a table and save it under `tables/`. `paper` names the exhibit that it stands for."""
-        title = f"{SIMULATED}. {title}" if simulated else title
-        files = [f"tables/{slug(name)}.{kind}" for kind in ("csv", "tex")]
-        write_text(self._out / files[1], to_latex(table, title))
-        write_csv(self._out / files[0], table.assign(data="simulated") if simulated else table, _DIGITS)
-        self._exhibits["table", name] = {"kind": "table", "title": title, "paper": paper, "files": files}
-        say(f"**{title}**")
-        show(table)
+    def table(
+        self,
+        name: str,
+        table: pd.DataFrame,
+        title: str,
+        *,
+        paper: str = "",
+        simulated: bool = False,
+        note: str = "",
+        digits: int = 3,
+        layout: pd.DataFrame | None = None,
+    ) -> None:
+        """Show a table and save it under `tables/`, as CSV and as LaTeX.
+
+        `paper` names the exhibit that it stands for, and `note` follows the title in the caption. `layout` is text to
+        print in place of the numbers, as from `models.as_printed`.
+        """
+        exhibit = self._exhibit("table", name, title, paper, simulated, note, ["csv", "tex"])
+        shown = tables.for_reading(table if layout is None else layout, digits)
+        caption = f"{exhibit['title']}. {note}".strip()
+        csv, tex = (self._out / file for file in exhibit["files"])
+        write_text(tex, tables.to_latex(shown, caption, f"tab:{slug(name)}"))
+        write_csv(csv, table.assign(data="simulated") if simulated else table, _DIGITS)
+        display(_as_prose(f"**{exhibit['title']}.** {note}"), metadata={"anchor": exhibit["anchor"]})
+        display(HTML(tables.to_html(shown)))
 
     def file(self, name: str, text: str | pd.DataFrame, title: str) -> None:
         """Save, under `own/`, something made from a user's data that is too large or too private to show."""
@@ -133,34 +149,40 @@ class Section:
         *,
         paper: str = "",
         simulated: bool = False,
+        note: str = "",
+        warning: str = "",
     ) -> None:
-        """Show a figure and save it under `figures/`, with the table that it plots."""
+        """Show a figure and save it under `figures/`, with the table that it plots and a LaTeX snippet.
+
+        The `title` and `note` are its caption, and stay out of the picture. A `warning`, and the mark on `simulated`
+        example data, go into it, since a picture travels without its caption.
+        """
         first = axes if isinstance(axes, Axes) else axes.flat[0]
         figure = cast(Figure, first.figure)
-        stem = f"figures/{slug(name)}"
-        title = f"{SIMULATED}. {title}" if simulated else title
-        figure.suptitle(
-            textwrap.fill(title, int(figure.get_figwidth() * 11.5)), color="#B00020" if simulated else "black"
-        )
-        files = []
-        for kind in dict.fromkeys(["png", *self.parameters["formats"]]):
-            files.append(f"{stem}.{kind}")
-            with replacing(self._out / files[-1]) as scratch:
+        formats = list(dict.fromkeys(["png", *self.parameters["formats"]]))
+        note = f"{note} {warning}".strip()
+        exhibit = self._exhibit("figure", name, title, paper, simulated, note, [*formats, "csv", "tex"])
+        files = {Path(file).suffix[1:]: file for file in exhibit["files"]}
+        width = figure.get_figwidth()
+        if mark := f"{SIMULATED * simulated} {warning}".strip():
+            figure.supxlabel(textwrap.fill(mark, int(width * 16)), color="#B00020")
+        for kind in formats:
+            with replacing(self._out / files[kind]) as scratch:
                 figure.savefig(scratch, metadata=_UNDATED[kind])
             figure.set_layout_engine("none")  # laid out once, for every format
         plt.close(figure)
-        write_csv(self._out / f"{stem}.csv", table.assign(data="simulated") if simulated else table, _DIGITS)
-        alt = f"{title}. Horizontal axis: {first.get_xlabel()}. Vertical axis: {first.get_ylabel()}."
-        self._exhibits["figure", name] = {
-            "kind": "figure",
-            "title": title,
-            "alt": alt,
-            "paper": paper,
-            "files": [*files, f"{stem}.csv"],
-        }
-        picture = b64encode((self._out / files[0]).read_bytes()).decode()
-        size = {"width": int(figure.get_figwidth() * 90), "alt": alt}
-        display({"image/png": picture, "text/plain": alt}, metadata={"image/png": size}, raw=True)
+        write_csv(self._out / files["csv"], table.assign(data="simulated") if simulated else table, _DIGITS)
+        caption = f"{exhibit['title']}. {note}".strip()
+        snippet = _snippet(files.get("pdf", files["png"]), width, caption, f"fig:{slug(name)}")
+        write_text(self._out / files["tex"], snippet)
+
+        sides = {"Horizontal": first.get_xlabel(), "Vertical": first.get_ylabel()}
+        exhibit["alt"] = " ".join([caption, *(f"{side} axis: {label}." for side, label in sides.items() if label)])
+        exhibit["width"] = int(width * 135)  # pixels on a screen
+        picture = b64encode((self._out / files["png"]).read_bytes()).decode()
+        about = {"image/png": {"width": exhibit["width"], "alt": exhibit["alt"]}, "anchor": exhibit["anchor"]}
+        display({"image/png": picture, "text/plain": exhibit["alt"]}, metadata=about, raw=True)
+        say(f"**{exhibit['title']}.** {note}")
 
     def observe(self, name: str, text: str, *, simulated: bool = False) -> None:
         """Say something that this study found and the paper does not claim. It goes to `observations.csv`.
@@ -183,6 +205,7 @@ class Section:
             "verdict": verdict,
             "release": not self.simulated,
             "parameters": self.parameters,
+            "changed": self._changed,
             "inputs": self._hashes(),
             "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
             "exhibits": list(self._exhibits.values()),
@@ -194,10 +217,26 @@ class Section:
         if verdict:
             say(verdict)
         if checked:
-            lines = [
+            others = f", and not with {parameters.in_words(self._changed)}" if self._changed else ""
+            lines = [f"These verdicts were reached with the paper's settings and data{others}.", ""]
+            lines += [
                 f"- **{c.status.capitalize()}.** {c.claim} *{c.recomputed or c.note}*" for c in checked if c.headline
             ]
-            say("\n".join([*lines, "", f"The ledger has {claims.summary(checked)} for this section."]))
+            lines += ["", f"The ledger has {counted(checked)} for this section."]
+            display(_as_prose("\n".join(lines)), metadata={"anchor": "verdict"})
+
+    def _exhibit(
+        self, kind: str, name: str, title: str, paper: str, simulated: bool, note: str, endings: list[str]
+    ) -> dict[str, Any]:
+        self._exhibits[kind, name] = {
+            "kind": kind,
+            "title": f"{SIMULATED}. {title}" if simulated else title,
+            "note": note,
+            "paper": paper,
+            "anchor": f"{kind}-{slug(name)}",
+            "files": [f"{kind}s/{slug(name)}.{ending}" for ending in endings],
+        }
+        return self._exhibits[kind, name]
 
     def _hashes(self) -> dict[str, str]:
         files = {
@@ -205,7 +244,7 @@ class Section:
         }
         files |= {str(path): path for path in parameters.paths(self.parameters)}
         hashes = {name: f"sha256:{hashlib.sha256(path.read_bytes()).hexdigest()}" for name, path in files.items()}
-        used_logs = vars(self.inputs).get("benchmark_predictions") is not None
+        used_logs = vars(self.inputs).get("benchmark_replies") is not None
         return (
             hashes
             | ({} if self.simulated else release.registry("release"))
@@ -213,11 +252,15 @@ class Section:
         )
 
 
-def slug(name: str) -> str:
-    """A file name for a name that may hold a user's trait."""
-    plain = re.sub(r"[^a-z0-9]+", "-", name.lower().replace("/", "")).strip("-")[:80]
+def _as_prose(text: str) -> Markdown:
+    return Markdown(re.sub(r"[&<>\[\]$\\]", lambda mark: f"&#{ord(mark[0])};", text))
+
+
+def _snippet(file: str, width: float, caption: str, label: str) -> str:
+    """The LaTeX that places a figure at its own size: in one column, or across the page."""
+    environment = "figure" if width <= COLUMN else "figure*"
+    size = f"{width:g}in" if width < PAGE else r"\linewidth"
     return (
-        plain
-        if re.fullmatch(r"[A-Za-z0-9/ _-]{1,80}", name)
-        else f"{plain}-{hashlib.sha256(name.encode()).hexdigest()[:6]}"
+        f"\\begin{{{environment}}}[tp]\n\\centering\n\\includegraphics[width={size}]{{{file}}}\n"
+        f"\\caption{{{tables.escape(caption)}}}\n\\label{{{label}}}\n\\end{{{environment}}}\n"
     )

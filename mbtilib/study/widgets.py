@@ -14,9 +14,8 @@ from matplotlib.figure import Figure
 
 from mbtilib.sources.output import rounded
 
-DPI = 100
-WIDGET = "application/vnd.jupyter.widget-view+json"
-STILL = "mbtilib-still"  # marks the output that stands in for the widget
+DPI = 130
+STILL = "mbtilib-still"
 
 
 class Scene(NamedTuple):
@@ -45,10 +44,10 @@ class Explorer:
         self.controls = controls
         self._prepare = prepare
         self._preparing = False
-        self.figure = Figure((7.5, height), DPI)
+        self.figure = Figure((5.8, height * 0.8), DPI)
         self.figure.set_layout_engine("none")
         FigureCanvasAgg(self.figure)
-        self.ax = self.figure.add_axes((left, 0.55 / height, 0.97 - left, 1 - 0.7 / height))
+        self.ax = self.figure.add_axes((left, 0.5 / height, 0.97 - left, 1 - 0.8 / height))
         self.picture = ipywidgets.Image(format="png", layout={"max_width": "750px"})
         self.words = ipywidgets.HTML()
         for name, control in controls.items():
@@ -93,4 +92,4 @@ class Explorer:
             f"<p>{html.escape(self.scene.caption)} Run this cell for the controls.</p></div>"
         )
         bundle = {"text/html": page, "image/png": picture, "text/plain": alt}
-        display(bundle, metadata={"image/png": {"alt": alt}, STILL: True}, raw=True)
+        display(bundle, metadata={"image/png": {"alt": alt}, "still": True, "caption": alt}, raw=True)

@@ -38,8 +38,8 @@ def test_the_check_of_figure_6_is_not_passed_by_dice_or_types_and_can_go_either_
 
     dice = as_panel(np.random.default_rng(5).integers(4, size=(286, 3)), 4)
     assert [status(each) for each in (dice, types(0.75), types(0))] == ["inconclusive", "inconclusive", "differs"]
-    mostly_middling = np.repeat([[1, 1, 2], [2, 2, 1], [0, 0, 0], [3, 3, 3]], [130, 130, 13, 13], axis=0)
-    assert status(as_panel(mostly_middling, 4)) == "reproduced"
+    middling = mbtilib.graded_response(continuum(2.2)[1])  # labels that are not ranks can pass
+    assert beyond_the_controls(soft_labels.controls(middling)) == "reproduced"
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -20,7 +20,7 @@ def simulated(flipped):
         "c": types.repeat(6, axis=0),
     }
     own = pd.concat({name: pd.DataFrame(part, columns=TRAITS) for name, part in parts.items()}).reset_index(0)
-    rated = own[TRAITS] ^ (rng.random((286, 4)) < flipped)
+    rated = (own[TRAITS] + (rng.random((286, 4)) < flipped)) % 2
     return own[TRAITS].to_numpy(), read_corpus(rated.assign(source=own["level_0"], text="x").reset_index(drop=True))
 
 

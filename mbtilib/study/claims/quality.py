@@ -106,7 +106,7 @@ def _shifts(inputs: Inputs) -> Iterator[Claim]:
         short = 2 * USERS_PER_POLE - found["first"] - found["second"]
         if 0 < int(row.shift) - found["shift"] <= short:
             note = f"{shift.note} This source is {short} users short, of types that the release does not give."
-            shift = replace(shift, status=NOT_RECOMPUTABLE, note=note)
+            shift = replace(shift, status=NOT_RECOMPUTABLE, weight="", note=note)
         yield shift
 
     sizes = shifts.xs("E/I", level="trait")[["first", "second"]].sum(axis=1)

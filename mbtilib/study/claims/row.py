@@ -1,5 +1,7 @@
 """A row of the ledger, and the ways to reach its status."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 REPRODUCED = "reproduced"
@@ -102,3 +104,13 @@ def beyond(id: str, source: str, claim: str, printed: str, why: str) -> Claim:
 
 def _kind(source: str) -> str:
     return "cell" if source.startswith(("Table", "Figure")) else "sentence"
+
+
+def counted(claims: Sequence[Claim]) -> str:
+    """Sentences and cells are counted apart, since a table has hundreds of cells and may carry one conclusion."""
+    parts = []
+    for kind in "sentence", "cell":
+        counts = Counter(claim.status for claim in claims if claim.kind == kind)
+        listed = ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status])
+        parts += [f"{counts.total()} {kind}s ({listed})"] if counts else []
+    return " and ".join(parts) or "no claims"

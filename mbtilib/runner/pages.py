@@ -1,0 +1,67 @@
+"""An executed notebook as a static page, which needs no script and no network."""
+
+import re
+from base64 import b64encode
+from collections.abc import Collection, Mapping
+
+from jinja2 import Environment, PackageLoader
+from latex2mathml.converter import convert as to_mathml
+from markupsafe import Markup
+from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+from nbformat import NotebookNode
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+from mbtilib.study.parameters import in_words
+
+TEMPLATES = Environment(loader=PackageLoader("mbtilib.runner"), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+
+
+class _Renderer(IPythonRenderer):
+    """Browsers typeset MathML themselves. What the converter cannot read stays as it was typed."""
+
+    pages: Collection[str] = ()
+
+    def inline_math(self, body: str) -> str:
+        return _mathml(body, "inline") or super().inline_math(body)
+
+    def block_math(self, body: str) -> str:
+        return _mathml(body, "block") or super().block_math(body)
+
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        """A link to another notebook leads to its page, or is plain text if that notebook has not run."""
+        if found := re.fullmatch(r"(\d+-[^/#]+)\.ipynb(#.*)?", url):
+            return super().link(text, f"{found[1]}.html", title) if f"{found[1]}.html" in self.pages else text
+        return super().link(text, url, title)
+
+    def table(self, text: str) -> str:
+        return f'<div class="scroll" tabindex="0"><table>{text}</table></div>'
+
+
+def notebook_page(notebook: NotebookNode, section: str, changed: Mapping[str, object], pages: Collection[str]) -> str:
+    """`changed` has the parameters that are not the paper's, and `pages` the other notebooks' pages that exist."""
+
+    def markdown(source: str, attachments: dict | None = None) -> Markup:
+        renderer = _Renderer(escape=False, exclude_anchor_links=True, attachments=attachments)
+        renderer.pages = pages
+        return Markup(MarkdownWithMath(renderer=renderer).render(re.sub(r"[^.\n]*Shift\+Enter\.", "", source)))
+
+    formatter = HtmlFormatter()
+    lexer = PythonLexer()
+    return TEMPLATES.get_template("notebook.html").render(
+        title=f"{section} · mbtilib",
+        cells=notebook.cells,
+        changed=in_words(changed),
+        colours=Markup(formatter.get_style_defs(".highlight")),
+        markdown=markdown,
+        code=lambda source: Markup(highlight(source, lexer, formatter)),
+        base64=lambda text: b64encode(text.encode()).decode(),
+    )
+
+
+def _mathml(latex: str, display: str) -> str:
+    try:
+        return to_mathml(latex, display=display)
+    except Exception:  # the converter's errors have no common class
+        return ""

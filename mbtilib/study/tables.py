@@ -1,0 +1,229 @@
+"""A table for reading: numbers with their own digits, headers in words and in groups, as HTML or as LaTeX."""
+
+import html
+import re
+import textwrap
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from mbtilib.traits import DIMENSIONS
+from mbtilib.words import words
+
+TEXT_WIDTH = 6.5 * 72.27  # TeX points
+SIZES = {"small": 9, "footnotesize": 8, "scriptsize": 7}  # points, in a document of 10
+MOST_ROWS = 44  # on a page
+_HEADERS = {
+    "p_value": "p",
+    "p_holm": "p (Holm)",
+    "p_fdr": "p (FDR)",
+    "p_differs": "p (sources differ)",
+    "p_under_0.05": "p < 0.05",
+    "p_fdr_under_0.05": "p (FDR) < 0.05",
+    "soft_within_1e-12": "Soft equal",
+    "llms_ahead": "LLMs ahead",
+    "best_llm": "Best LLM",
+    "sd": "SD",
+    "n": "n",
+    "r": "r",
+}
+_GROUPS = {
+    "Dimension": set(DIMENSIONS),
+    "Rater": {"A1", "A2", "A3"},
+    "Source": {"kaggle", "pandora", "twitter"},
+    "Part": {"train", "validation", "test"},
+    "Pole": {"first", "second"},
+    "Relabelled": {"fewest", "most"},
+    "Words of a user": {"fewest_words", "median_words", "most_words"},
+    "Effect": {"effect_size", "effect"},
+    "Profile lines": {"even", "as rated", "reversed", "unrelated"},
+    "Share of scores": {"outer", "five"},
+}
+_VERBATIM = ("feature", "members", "group", "pattern", "rater", "level", "note")  # columns of text that is not ours
+# `[` and `*` would be read as options of the line break before them.
+_LATEX = str.maketrans(
+    {mark: f"\\{mark}" for mark in "&%$#_{}"}
+    | {mark: f"{{{mark}}}" for mark in "[]*"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+    | {"±": r"$\pm$", "−": "$-$", "′": "$'$", "†": r"$\dagger$", "…": r"\dots{}", "’": "'", "“": "``", "”": "''"}
+)
+
+
+class Best(str):
+    """A cell in bold."""
+
+
+class Second(str):
+    """An underlined cell."""
+
+
+def for_reading(table: pd.DataFrame, digits: int = 3) -> pd.DataFrame:
+    """Text in every cell, under the columns `(group, header)`. A table that has those already is left as it is.
+
+    A column gets `digits` decimals, or fewer if that is all that its numbers have. A p-value is never rounded to 0.
+    """
+    if table.columns.nlevels == 2:
+        return table
+    names = [str(name) for name in table.columns]
+    cells = {at: _text(table.iloc[:, at], digits) for at in range(len(names))}
+    headers = pd.MultiIndex.from_tuples([_header(name, names) for name in names], names=["group", "header"])
+    return pd.DataFrame(cells, dtype=object).set_axis(headers, axis=1)
+
+
+def to_html(shown: pd.DataFrame, most: int = 80) -> str:
+    def cell(text: str, number: bool) -> str:
+        tag = {Best: "strong", Second: "u"}.get(type(text))
+        content = f"<{tag}>{html.escape(text)}</{tag}>" if tag else html.escape(text)
+        return f'<td style="text-align: {"right; white-space: nowrap" if number else "left"}">{content}</td>'
+
+    numbers = _numeric(shown)
+    head = ""
+    if any(group for group, _ in shown.columns):
+        spans = (f'<th colspan="{n}" style="text-align: center">{html.escape(name)}</th>' for name, n in _groups(shown))
+        head = f"<tr>{''.join(spans)}</tr>"
+    headers = (
+        f'<th style="text-align: {"right" if number else "left"}">{html.escape(name)}</th>'
+        for (_, name), number in zip(shown.columns, numbers, strict=True)
+    )
+    head += f"<tr>{''.join(headers)}</tr>"
+    body = "".join(f"<tr>{''.join(map(cell, row, numbers))}</tr>" for row in shown.head(most).to_numpy())
+    more = f"<p>… and {len(shown) - most:,} more rows.</p>" * (len(shown) > most)
+    return f'<table class="mathjax_ignore tex2jax_ignore"><thead>{head}</thead><tbody>{body}</tbody></table>{more}'
+
+
+def to_latex(shown: pd.DataFrame, caption: str, label: str) -> str:
+    """A `booktabs` table that fits 6.5 inches: in smaller type if need be, then with text wrapped, then in parts."""
+    size, wrap = _fitting(shown)
+    floats = []
+    blocks = list(_blocks(shown, SIZES[size], wrap))
+    lines_of_row = [max(len(textwrap.wrap(text, wrap)) for text in [*row, "x"]) for row in shown.to_numpy()]
+    page = (np.cumsum(lines_of_row, dtype=int) - 1) * len(blocks) // MOST_ROWS
+    for number in np.unique(page) if len(shown) else [0]:
+        heading = f"\\caption{{{escape(caption)}}}\n\\label{{{label}}}" if not number else "(continued)\\par"
+        parts = [_tabular(block[page == number], wrap) for block in blocks]
+        body = "\n\\par\\medskip\n".join(parts)
+        floats.append(
+            f"\\begin{{table*}}[tp]\n\\centering\n{heading}\n\\smallskip\\{size}\\setlength{{\\tabcolsep}}{{3pt}}\n"
+            f"{body}\n\\end{{table*}}\n"
+        )
+    return "\n".join(floats)
+
+
+def escape(text: str) -> str:
+    """Text stays text. A character that pdfLaTeX has no glyph for is given by its code."""
+    plain = " ".join(text.split()).translate(_LATEX)
+    return re.sub(r"[^ -~À-ÅÇ-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ]", lambda found: f"(U+{ord(found[0]):04X})", plain)
+
+
+def _text(column: pd.Series, digits: int) -> list[str]:
+    name = str(column.name)
+    if pd.api.types.is_bool_dtype(column):
+        return ["" if pd.isna(value) else "yes" if value else "no" for value in column]
+    if not pd.api.types.is_float_dtype(column):
+        return ["" if pd.isna(value) is True else (str if name in _VERBATIM else words)(value) for value in column]
+    known = column.dropna().to_numpy(float)
+    is_p = name.startswith("p_")
+    if not is_p:
+        digits = next((n for n in range(digits) if np.allclose(known, known.round(n), 0, 1e-9)), digits)
+    texts = ["" if pd.isna(value) else f"{round(value, digits) + 0:.{digits}f}".replace("-", "−") for value in column]
+    least = 10.0**-digits
+    return [
+        f"<{least:.{digits}f}" if is_p and value < least else text for value, text in zip(column, texts, strict=True)
+    ]
+
+
+def _header(name: str, names: list[str]) -> tuple[str, str]:
+    stem, _, end = name.rpartition("_")
+    if end in ("low", "high") and {name.removesuffix(end) + each for each in ("low", "high")} <= set(names):
+        return f"{_header(stem, [])[1]}, 95%" if stem else "95% interval", end.capitalize()
+    if re.fullmatch(r"\w/\w \w+", name):  # a trait and a metric
+        return name[:3], words(name[4:])
+    group = next((group for group, members in _GROUPS.items() if name in members and len(members & set(names)) > 1), "")
+    text = words(name).replace("_", " ").replace("rmse", "RMSE")
+    return group, _HEADERS.get(name, text[:1].upper() + text[1:])
+
+
+def _groups(shown: pd.DataFrame) -> list[tuple[str, int]]:
+    return [(name, len(list(members))) for name, members in groupby(group for group, _ in shown.columns)]
+
+
+def _numeric(shown: pd.DataFrame) -> list[bool]:
+    return [all(re.fullmatch(r"[<−-]?[\d.±]*", text) for text in column) for column in shown.to_numpy().T]
+
+
+def _ems(text: str) -> float:
+    """About the width of Computer Modern, and never much less. Its small sizes are drawn wider."""
+    narrow = sum(mark in " .,:;'!()[]ijlft-" for mark in text)
+    wide = sum(mark.isupper() or mark in "mw±−<>%+=&#@" for mark in text)
+    coded = escape(text).count("(U+")
+    return (0.57 * len(text) - 0.2 * narrow + 0.33 * wide + 5.5 * coded) * (1.13 if isinstance(text, Best) else 1)
+
+
+def _widths(shown: pd.DataFrame, points: int, wrap: int) -> np.ndarray:
+    """Of each column with its padding. A header may break between its words."""
+    widths = []
+    for (_, header), column in zip(shown.columns, shown.to_numpy().T, strict=True):
+        pieces = [line for text in column for line in (textwrap.wrap(text, wrap) if len(text) > wrap else [text])]
+        widths.append(points * max(map(_ems, [*pieces, *_header_lines(header)]), default=0) + 6)
+    found, start = np.array(widths), 0
+    for name, count in _groups(shown):
+        found[start + count - 1] += max(points * _ems(name) + 6 - found[start : start + count].sum(), 0)
+        start += count
+    return found
+
+
+def _header_lines(header: str) -> list[str]:
+    return textwrap.wrap(header, 12, break_long_words=len(header) > 30, break_on_hyphens=False) or [""]
+
+
+def _fitting(shown: pd.DataFrame) -> tuple[str, int]:
+    """The largest type, and the most characters on a line of a cell, at which the table fits."""
+    for wrap in 90, 60, 40, 24:
+        for size, points in SIZES.items():
+            if _widths(shown, points, wrap).sum() <= TEXT_WIDTH:
+                return size, wrap
+    return "scriptsize", 24
+
+
+def _blocks(shown: pd.DataFrame, points: int, wrap: int) -> Iterator[pd.DataFrame]:
+    """The columns in as many parts as it takes. Each repeats the first two, if they name the rows."""
+    keys = [at for at, number in enumerate(_numeric(shown)[:2]) if not number]
+    chosen: list[int] = []
+    for at in range(shown.shape[1]):
+        if set(chosen) - set(keys) and _widths(shown.iloc[:, [*chosen, at]], points, wrap).sum() > TEXT_WIDTH:
+            yield shown.iloc[:, chosen]
+            chosen = list(keys)
+        chosen.append(at)
+    yield shown.iloc[:, chosen]
+
+
+def _tabular(shown: pd.DataFrame, wrap: int) -> str:
+    sides = ["r" if number else "l" for number in _numeric(shown)]
+
+    def stacked(lines: list[str], side: str, place: str) -> str:
+        body = " \\\\ ".join(map(escape, lines))
+        return f"\\begin{{tabular}}[{place}]{{@{{}}{side}@{{}}}}{body}\\end{{tabular}}" if len(lines) > 1 else body
+
+    def cell(text: str) -> str:
+        command = {Best: "textbf", Second: "underline"}.get(type(text))
+        content = stacked(textwrap.wrap(text, wrap), "l", "t")
+        return f"\\{command}{{{content}}}" if command else content
+
+    lines = [f"\\begin{{tabular}}{{{''.join(sides)}}}", r"\toprule"]
+    groups = _groups(shown)
+    if any(name for name, _ in groups):
+        lines.append(" & ".join(f"\\multicolumn{{{n}}}{{c}}{{{escape(name)}}}" for name, n in groups) + r" \\")
+        ends = np.cumsum([n for _, n in groups])
+        rules = [f"\\cmidrule(lr){{{end - n + 1}-{end}}}" for (name, n), end in zip(groups, ends, strict=True) if name]
+        lines.append(" ".join(rules))
+    headers = [stacked(_header_lines(name), side, "b") for (_, name), side in zip(shown.columns, sides, strict=True)]
+    lines += [" & ".join(headers) + r" \\", r"\midrule"]
+    in_groups = shown.shape[1] and (shown.iloc[:, 0] == "").any()  # a blank first cell continues the group above
+    for at, row in enumerate(shown.to_numpy()):
+        if at and in_groups and row[0]:
+            lines.append(r"\midrule")
+        lines.append(" & ".join(map(cell, row)) + r" \\")
+    return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])

@@ -1,0 +1,56 @@
+"""What figures and tables call things. A name that is not the project's own stays as it is."""
+
+import re
+
+SIMULATED = "SIMULATED DATA, not a finding"
+_NAMES = {
+    "s_rmse": "S-RMSE",
+    "s_mae": "S-MAE",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "z_rmse": "RMSE in SDs",
+    "z_mae": "MAE in SDs",
+    "pole_accuracy": "Pole accuracy",
+    "macro_f1": "Macro-F1",
+    "pearson_r": "Pearson's r",
+    "auc": "AUC",
+    "gpt-4o-mini": "GPT-4o mini",
+    "gpt-4o": "GPT-4o",
+    "qwen2-7b": "Qwen2 7B",
+    "qwen2-72b": "Qwen2 72B",
+    "llama3.1-8b": "Llama 3.1 8B",
+    "llama3.1-70b": "Llama 3.1 70B",
+    "psycot": "PsyCoT",
+    "logprob": "Log probabilities",
+    "dawid-skene": "Dawid-Skene",
+    "welch": "Welch",
+    "pandora": "PANDORA",
+    "tfidf-words": "TF-IDF of words",
+    "tfidf-chars": "TF-IDF of characters",
+    "id-neighbours": "Neighbouring ids",
+    "cross_theory": "Cross-theory",
+    "two_class": "Two classes",
+    "three_class": "Three classes",
+    **{
+        f"{metric}_{name}": f"{metric.capitalize()}, {name}"
+        for metric in ("precision", "recall")
+        for name in ("low", "medium", "high")
+    },
+}
+# These are words already, and get a capital where they come first.
+_PLAIN = {
+    *("accuracy", "zero-shot", "step-by-step", "few-shot", "paper", "graded", "kaggle", "twitter"),
+    *("constant", "style", "guide", "stack", "embeddings", "sketches", "weak"),
+    *("none", "hard", "soft", "reversed", "other", "given", "dice", "two", "raw", "type", "cleaned"),
+    *("direct", "trait", "short", "garbled", "link", "normal", "uniform", "bimodal", "mean", "all", "overall"),
+    *("binomial", "paired", "averaged", "shortcut:", "release", "nine", "ten", "first", "final"),
+    *("regression", "ranking", "fixed", "retrained,", "yes", "criterion", "source", "demographic", "text", "on"),
+}
+_JOINTS = {" - ": " − ", "+": " + "}
+
+
+def words(name: object) -> str:
+    """`gpt-4o psycot` is `GPT-4o PsyCoT`, and `stack+traits` is `Stack + traits`."""
+    first, *rest = re.split(r"( - |(?<=\w)\+(?=\w)| )", str(name))
+    later = [_JOINTS.get(part) or _NAMES.get(part, part) for part in rest]
+    return (first.capitalize() if first in _PLAIN else _NAMES.get(first, first)) + "".join(later)

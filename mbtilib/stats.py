@@ -6,15 +6,16 @@ make a table with `pd.DataFrame([row, row])`.
 """
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy.special
 import scipy.stats
 from numpy.typing import ArrayLike
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
-from statsmodels.stats.weightstats import CompareMeans, DescrStatsW
 
 from mbtilib import metrics
 from mbtilib.errors import InputError, unknown
@@ -51,10 +52,12 @@ class _Row(NamedTuple):
     n: int
 
     def labelled(self) -> pd.Series:
-        return pd.Series([float(value) if isinstance(value, float) else value for value in self], _FIELDS, object)
+        plain = [float(value) if isinstance(value, float) else value for value in self]
+        return pd.Series(np.array(plain, dtype=object), _FIELDS, _OBJECT, copy=False)
 
 
 _FIELDS = pd.Index(_Row._fields)
+_OBJECT = np.dtype(object)
 
 
 def welch(a: ArrayLike, b: ArrayLike) -> pd.Series:
@@ -78,9 +81,11 @@ def welch(a: ArrayLike, b: ArrayLike) -> pd.Series:
     spread = np.sqrt((first.var(ddof=1) + second.var(ddof=1)) / 2)
     if spread < NO_SPREAD:
         return _untestable("welch", estimate, n)
-    means = CompareMeans(DescrStatsW(first), DescrStatsW(second))
-    t, p_value, _ = means.ttest_ind(usevar="unequal")
-    low, high = means.tconfint_diff(usevar="unequal")
+    sizes = np.array([len(first), len(second)])
+    variances = np.array([first.var(ddof=1), second.var(ddof=1)]) / sizes  # of the two means
+    error = np.sqrt(variances.sum())
+    t = estimate / error
+    low, high, p_value = _student(estimate, error, t, variances.sum() ** 2 / (variances**2 / (sizes - 1)).sum())
     return _Row("welch", estimate, low, high, p_value, t, estimate / spread, "Cohen's d", n).labelled()
 
 
@@ -105,9 +110,9 @@ def paired_t(a: ArrayLike, b: ArrayLike = 0, *, inflation: float = 1, name: str 
     spread = differences.std(ddof=1) if n > 1 else 0
     if spread < NO_SPREAD:
         return _untestable(name, estimate, n)
-    sample = DescrStatsW(estimate + (differences - estimate) * np.sqrt(inflation))
-    t, p_value, _ = sample.ttest_mean()
-    low, high = sample.tconfint_mean()
+    error = spread * np.sqrt(inflation / n)
+    t = estimate / error
+    low, high, p_value = _student(estimate, error, t, n - 1)
     return _Row(name, estimate, low, high, p_value, t, estimate / spread, "Cohen's d", n).labelled()
 
 
@@ -128,10 +133,7 @@ def averaged_t(differences: np.ndarray) -> pd.Series:
     if not varied.any():
         return _untestable("averaged t", estimate, n)
     t = (means[varied] / errors[varied]).sum() / len(means)
-    freedom = tested.sum(axis=0).mean() - 1
-    margin = scipy.stats.t.ppf(1 - LEVEL / 2, freedom) * errors.mean()
-    p_value = 2 * scipy.stats.t.sf(abs(t), freedom)
-    low, high = estimate - margin, estimate + margin
+    low, high, p_value = _student(estimate, errors.mean(), t, tested.sum(axis=0).mean() - 1)
     return _Row("averaged t", estimate, low, high, p_value, t, estimate / spreads.mean(), "Cohen's d", n).labelled()
 
 
@@ -156,7 +158,7 @@ def binomial(only_a: int, only_b: int, n: int) -> pd.Series:
     p_value = min(2 * scipy.stats.binom.cdf(min(only_a, only_b), discordant, 0.5), 1.0)
     share_a, share_b = (only_a + 1) / (n + 2), (only_b + 1) / (n + 2)
     centre = share_a - share_b
-    margin = scipy.stats.norm.ppf(1 - LEVEL / 2) * np.sqrt((share_a + share_b - centre**2) / (n + 2))
+    margin = scipy.special.ndtri(1 - LEVEL / 2) * np.sqrt((share_a + share_b - centre**2) / (n + 2))
     low, high = max(centre - margin, -1.0), min(centre + margin, 1.0)
     g = only_a / discordant - 0.5 if discordant else 0.0
     return _Row("binomial", (only_a - only_b) / n, low, high, p_value, float(only_a), g, "Cohen's g", n).labelled()
@@ -210,7 +212,7 @@ def power(n: int, discordant: float, lead: float) -> float:
         raise InputError("Give n of 1 or more, and shares with lead <= discordant <= 1. Two points is a lead of 0.02.")
     binom = scipy.stats.binom
     sizes = np.arange(n + 1)
-    most = binom.ppf(LEVEL / 2, sizes, 0.5) - 1  # the largest minority that is still significant
+    most = _largest_minorities(n)
     share = (discordant + lead) / (2 * discordant)
     rejects = binom.cdf(most, sizes, share) + binom.cdf(most, sizes, 1 - share)
     return float(binom.pmf(sizes, n, discordant) @ rejects)
@@ -339,22 +341,40 @@ def resampled(
         raise InputError("resamples must be at least 1.")
     rng = np.random.default_rng(seed)
 
-    def draw() -> np.ndarray:
+    def draw(times: int) -> np.ndarray:
         if isinstance(items, np.ndarray):
-            return rng.multinomial(round(items.sum()), items / items.sum())
-        return np.bincount(rng.integers(items, size=items), minlength=items)
+            return rng.multinomial(round(items.sum()), items / items.sum(), size=times)
+        drawn = (
+            rng.integers(items, size=(times, items)) + items * np.arange(times)[:, None]
+        )  # each row has its own bins
+        return np.bincount(drawn.ravel(), minlength=times * items).reshape(times, items)
 
     step = max(_BLOCK // (len(items) if isinstance(items, np.ndarray) else items), 1)
     blocks = []
     for start in range(0, resamples, step):
-        weights = np.array([draw() for _ in range(min(step, resamples - start))], dtype=float)
+        weights = draw(min(step, resamples - start)).astype(float)
         blocks.append(pd.DataFrame(statistic(weights)))
     return pd.concat(blocks, ignore_index=True)
 
 
 def interval(draws: pd.DataFrame) -> pd.DataFrame:
     """`low` and `high` for each column of resamples: the ends of their middle 95%."""
-    return draws.quantile([LEVEL / 2, 1 - LEVEL / 2]).set_axis(["low", "high"]).T
+    ordered = np.sort(draws.to_numpy(float), axis=0)  # NaNs go last. pandas would take such columns one by one
+    places = np.outer([LEVEL / 2, 1 - LEVEL / 2], (~np.isnan(ordered)).sum(axis=0).clip(min=1) - 1)
+    below, above = (np.take_along_axis(ordered, end(places).astype(int), axis=0) for end in (np.floor, np.ceil))
+    return pd.DataFrame((below + (above - below) * (places % 1)).T, draws.columns, ["low", "high"])
+
+
+def _student(estimate: float, error: float, t: float, freedom: float) -> tuple[float, float, float]:
+    """The interval's ends and the p-value. Simulations call this so often that `scipy.stats.t` would be slow."""
+    margin = scipy.special.stdtrit(freedom, 1 - LEVEL / 2) * error
+    return estimate - margin, estimate + margin, 2 * scipy.special.stdtr(freedom, -abs(t))
+
+
+@lru_cache(maxsize=1)
+def _largest_minorities(n: int) -> np.ndarray:
+    """For each number of discordant entries up to `n`, the largest minority that is still significant."""
+    return scipy.stats.binom.ppf(LEVEL / 2, np.arange(n + 1), 0.5) - 1
 
 
 def _untestable(test: str, estimate: float, n: int) -> pd.Series:

@@ -4,7 +4,7 @@ A view's features are computed for each user alone. Everything that looks across
 the penalty, the stack's weights) is a step of a pipeline or a function that is handed the training part only.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -49,7 +49,8 @@ class Shared(TransformerMixin, BaseEstimator):
         return counts[:, self.kept_].astype(float)
 
 
-def text_views(corpus: Corpus) -> dict[str, View]:
+@counting.remembered
+def text_views(corpus: Corpus) -> Mapping[str, View]:
     texts = corpus.texts.tolist()
     tfidf = [Shared(), TfidfTransformer(sublinear_tf=True)]
     words = HashingVectorizer(token_pattern=r"\w+(?:['’]\w+)*|[^\w\s]", ngram_range=(1, 2), **_HASHED).transform(texts)

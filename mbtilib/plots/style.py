@@ -50,7 +50,9 @@ def house_settings() -> dict[Any, Any]:
     if mpl.rcParams["svg.hashsalt"] == HOUSE["svg.hashsalt"]:  # `use_style` has been here, and its style has the say
         return {}
     in_file = mpl.rc_params_from_file(mpl.matplotlib_fname(), use_default_template=False)
-    untouched = [name for name in HOUSE if name not in in_file and mpl.rcParams[name] == mpl.rcParamsDefault[name]]
+    untouched: list[Any] = [
+        name for name in HOUSE if name not in in_file and mpl.rcParams[name] == mpl.rcParamsDefault[name]
+    ]
     return {name: HOUSE[name] for name in untouched}
 
 
@@ -61,8 +63,10 @@ def use_style(style: str = "") -> None:
     mpl.rcParams.update(house_settings())
     if style:
         matplotlib.style.use(style)
-        kept = [name for name in ("pdf.fonttype", "ps.fonttype", "text.parse_math") if style in ("default", "classic")]
-        mpl.rcParams.update({name: HOUSE[name] for name in ["svg.hashsalt", *kept]})
+        kept: list[Any] = ["svg.hashsalt"]
+        if style in ("default", "classic"):  # these two reset every setting, and not only the look
+            kept += ["pdf.fonttype", "ps.fonttype", "text.parse_math"]
+        mpl.rcParams.update({name: HOUSE[name] for name in kept})
 
 
 def styled(plot: Callable[Arguments, Drawn]) -> Callable[Arguments, Drawn]:

@@ -18,6 +18,9 @@ from mbtilib.errors import InputError
 
 # Notebooks run side by side, so each keeps to one thread.
 _ENVIRONMENT = {"PYTHONUTF8": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+# Drawing makes many small objects. So a kernel collects garbage less often, and not at all as it exits.
+_SETUP = "import atexit, gc; gc.set_threshold(50_000); atexit.register(gc.freeze); del atexit, gc"
+_ARGUMENTS = ["--log-level=CRITICAL", f"--IPKernelApp.code_to_run={_SETUP}"]
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -46,9 +49,9 @@ def execute(
                 kernels.append(self)
 
             async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-                quiet = [*options.get("extra_arguments", ()), "--log-level=CRITICAL"]
+                arguments = [*options.get("extra_arguments", ()), *_ARGUMENTS]
                 environment = os.environ | _ENVIRONMENT | variables
-                await super().start_kernel(**options | {"env": environment, "extra_arguments": quiet})
+                await super().start_kernel(**options | {"env": environment, "extra_arguments": arguments})
 
         try:
             papermill.execute_notebook(

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -123,6 +124,7 @@ def _execute_all(plan: Plan, scratch: Path, out: Path) -> None:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         jobs = {pool.submit(work, section): section for section in reversed(plan)}  # the later ones take longer
         try:
+            import_module("mbtilib.runner.report")  # slow, so it is done while the notebooks run
             for job in as_completed(jobs):
                 print(job.result(), file=sys.stderr)
         except execute.NotebookError as error:
@@ -136,7 +138,7 @@ def _execute_all(plan: Plan, scratch: Path, out: Path) -> None:
 
 
 def _publish(order: list[str], scratch: Path, out: Path) -> pd.DataFrame:
-    from mbtilib.runner import report  # slow to import, so the notebooks start first
+    from mbtilib.runner import report
     from mbtilib.runner.pages import notebook_page
 
     old, new = read_records(out), read_records(scratch)

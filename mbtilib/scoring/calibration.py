@@ -88,5 +88,5 @@ def _mapped(known: pd.DataFrame, new: pd.DataFrame, method: str) -> np.ndarray:
     """The new scores on the labels' scale. A missing one stays missing."""
     rising = bool(known["prediction"].cov(known["truth"]) >= 0)
     model = LinearRegression() if method == "linear" else IsotonicRegression(increasing=rising, out_of_bounds="clip")
-    model.fit(known[["prediction"]].to_numpy(), known["truth"])
-    return np.where(new["status"] == OK, model.predict(new[["prediction"]].fillna(0).to_numpy()), np.nan)
+    model.fit(known["prediction"].to_numpy()[:, None], known["truth"].to_numpy())
+    return np.where(new["status"] == OK, model.predict(new["prediction"].fillna(0).to_numpy()[:, None]), np.nan)

@@ -92,7 +92,7 @@ def bin_errors(truth: np.ndarray, predicted: np.ndarray, bins: Bins) -> np.ndarr
 
 def measure(entries: pd.DataFrame, weights: np.ndarray | None = None) -> pd.DataFrame:
     """Every metric, under the columns `(view, metric)`: one row, or one for each row of `weights` on the entries."""
-    weights = np.ones((1, len(entries))) if weights is None else weights
+    weights = np.ones((1, len(entries))) if weights is None else np.ascontiguousarray(weights)
     found = {}
     with np.errstate(invalid="ignore"):  # a class that is never predicted has no precision
         for view, classes in _CLASSES.items():

@@ -3,8 +3,9 @@
 A bootstrap resample is a weight for each user, so the same resamples serve every partition, round, trait and system.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -92,9 +93,16 @@ def score(
     {'s_rmse': 1.8, 's_mae': 1.25, 'rmse': 0.19, 'mae': 0.15, 'pole_accuracy': 0.75, 'macro_f1': 0.73}
     """
     found = judged(predictions, corpus, splits, seed, scale, bins)
+
+    @cache  # most systems are tested on the same users
+    def constant(trait: str, split: str, items: tuple[str, ...]) -> pd.DataFrame:
+        users = found.tests.index
+        training = users if split == ALL else users[~found.tests[int(split)]]
+        return measure(found.targets[trait].judge_constant(pd.Index(items), training, bins))
+
     tables = []
     for system, own in found.entries.groupby("system", sort=False):
-        traits = {trait: _by_split(part, found, bins, seed) for trait, part in own.groupby("trait", sort=False)}
+        traits = {trait: _by_split(part, found, constant, seed) for trait, part in own.groupby("trait", sort=False)}
         if len(traits) == len(found.targets) > 1:
             traits[MEAN] = _over_traits(list(traits.values()))
         for trait, by_split in traits.items():
@@ -107,19 +115,21 @@ def main_metric(traits: Iterable[str]) -> str:
     return "s_rmse" if set(traits) <= {*DIMENSIONS, MEAN} else "z_rmse"
 
 
-def _by_split(entries: pd.DataFrame, found: Judged, bins: Bins, seed: int) -> dict[str, _Estimate]:
+def _by_split(
+    entries: pd.DataFrame, found: Judged, constant: Callable[..., pd.DataFrame], seed: int
+) -> dict[str, _Estimate]:
     """One system on one trait: on all users if it has no partitions, on each test part, and on their mean."""
-    target = found.targets[entries["trait"].iloc[0]]
+    trait = entries["trait"].iloc[0]
     users = found.tests.index
     trained = entries["split"].any()
     entries = entries.assign(place=users.sort_values().get_indexer(entries["item"]))  # the file's order must not matter
 
-    parts = {} if trained else {ALL: (entries, users)}
+    parts = {} if trained else {ALL: entries}
     for split, test in found.tests.items():
         tested = entries[entries["split"] == split if trained else entries["item"].isin(users[test])]
         if len(tested):
-            parts[str(split)] = tested, users[~test]
-    rounds = {name: [each for _, each in tested.groupby("repeat")] for name, (tested, _) in parts.items()}
+            parts[str(split)] = tested
+    rounds = {name: [each for _, each in tested.groupby("repeat")] for name, tested in parts.items()}
 
     def on_resamples(weights: np.ndarray) -> pd.DataFrame:
         means = {name: _mean([measure(cell, weights[:, cell["place"]]) for cell in rounds[name]]) for name in parts}
@@ -127,12 +137,12 @@ def _by_split(entries: pd.DataFrame, found: Judged, bins: Bins, seed: int) -> di
 
     draws = stats.resampled(on_resamples, len(users), seed=seed)
     estimates = {}
-    for name, (tested, training) in parts.items():
+    for name, tested in parts.items():
         value = _mean([measure(cell) for cell in rounds[name]])
-        constant = _mean([measure(target.judge_constant(cell["item"], training, bins)) for cell in rounds[name]])
-        estimates[name] = _Estimate(tested["item"].nunique(), value, constant, draws[name])
+        beside = _mean([constant(trait, name, tuple(cell["item"].tolist())) for cell in rounds[name]])
+        estimates[name] = _Estimate(tested["item"].nunique(), value, beside, draws[name])
     if numbered := [name for name in parts if name != ALL]:
-        everyone = set().union(*(parts[name][0]["item"] for name in numbered))
+        everyone = set().union(*(parts[name]["item"] for name in numbered))
         estimates[MEAN] = _average([estimates[name] for name in numbered])._replace(users=len(everyone))
     return estimates
 

@@ -230,8 +230,9 @@ def as_printed(scores: pd.DataFrame, names: Sequence[str], constant: pd.DataFram
             rows.append(
                 [backbone * (at == 0), words(method), *(texts.get((method, *each), "") for each in columns), *margins]
             )
-    headers = [("", "Backbone"), ("", "Method"), *((trait, words(name)) for trait, name in columns)]
-    headers += [("", "Rank")] if is_error else [("Overall", words(name)) for name in last]
+    short = {"accuracy": "Acc.", "macro_f1": "F1"}
+    headers = [("", "Backbone"), ("", "Method"), *((trait, short.get(name, words(name))) for trait, name in columns)]
+    headers += [("", "Rank")] if is_error else [("Overall", short[name]) for name in last]
     return pd.DataFrame(rows, columns=pd.MultiIndex.from_tuples(headers), dtype=object)
 
 

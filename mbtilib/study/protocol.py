@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 import numpy as np
 import pandas as pd
 import scipy.stats
-from sklearn.feature_selection import SelectKBest, f_regression
+from sklearn.feature_selection import SelectKBest, r_regression
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -243,16 +243,20 @@ def early_selection(
     view: View, labels: pd.DataFrame, tests: pd.DataFrame, *, keep: int = 300, seed: int = 0
 ) -> pd.DataFrame:
     values = (learners.Shared().fit_transform(view.values) > 0).astype(float)
+
+    def selected(y: np.ndarray, seen: np.ndarray) -> np.ndarray:
+        with np.errstate(invalid="ignore"):  # a term that every user has does not vary
+            selector = SelectKBest(_r_squared, k=min(keep, values.shape[1])).fit(values[seen], y[seen])
+        return selector.transform(values).toarray()
+
     rows = []
     for trait, column in _shuffled(labels, seed).items():
         known = column.notna().to_numpy()
         y = column.to_numpy()
+        early = selected(y, known)
         for _, test in tests.items():
             training, new = known & ~test.to_numpy(), known & test.to_numpy()
-            for when, seen in ("before splitting", known), ("on the training part", training):
-                with np.errstate(invalid="ignore"):  # a term that every user has does not vary
-                    selector = SelectKBest(f_regression, k=min(keep, values.shape[1])).fit(values[seen], y[seen])
-                chosen = selector.transform(values).toarray()
+            for when, chosen in ("before splitting", early), ("on the training part", selected(y, training)):
                 model = make_pipeline(StandardScaler(), Ridge(100)).fit(chosen[training], y[training])
                 rows.append((trait, when, np.corrcoef(model.predict(chosen[new]), y[new])[0, 1]))
     table = pd.DataFrame(rows, columns=["trait", "selected", "r"])
@@ -265,6 +269,10 @@ def overconfident(predictions: pd.DataFrame, labels: pd.DataFrame, times: float 
     mean, low, high = (predictions["trait"].map(each) for each in (labels.mean(), labels.min(), labels.max()))
     stretched = (mean + times * (predictions["prediction"] - mean)).clip(low, high)
     return predictions.assign(system=predictions["system"] + " stretched", prediction=stretched)
+
+
+def _r_squared(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return r_regression(values, labels) ** 2
 
 
 def _shuffled(labels: pd.DataFrame, seed: int) -> pd.DataFrame:

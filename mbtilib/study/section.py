@@ -126,9 +126,8 @@ class Section:
         """
         exhibit = self._exhibit("table", name, title, paper, simulated, note, ["csv", "tex"])
         shown = tables.for_reading(table if layout is None else layout, digits)
-        caption = f"{exhibit['title']}. {note}".strip()
         csv, tex = (self._out / file for file in exhibit["files"])
-        write_text(tex, tables.to_latex(shown, caption, f"tab:{slug(name)}"))
+        write_text(tex, tables.to_latex(shown, _caption(exhibit), f"tab:{slug(name)}"))
         write_csv(csv, table.assign(data="simulated") if simulated else table, _DIGITS)
         display(_as_prose(f"**{exhibit['title']}.** {note}"), metadata={"anchor": exhibit["anchor"]})
         display(HTML(tables.to_html(shown)))
@@ -166,14 +165,14 @@ class Section:
         width = figure.get_figwidth()
         if mark := f"{SIMULATED * simulated} {warning}".strip():
             figure.supxlabel(textwrap.fill(mark, int(width * 16)), color="#B00020")
+        _lay_out_once(figure)
         for kind in formats:
             with replacing(self._out / files[kind]) as scratch:
                 figure.savefig(scratch, metadata=_UNDATED[kind])
-            figure.set_layout_engine("none")  # laid out once, for every format
         plt.close(figure)
         write_csv(self._out / files["csv"], table.assign(data="simulated") if simulated else table, _DIGITS)
         caption = f"{exhibit['title']}. {note}".strip()
-        snippet = _snippet(files.get("pdf", files["png"]), width, caption, f"fig:{slug(name)}")
+        snippet = _snippet(files.get("pdf", files["png"]), width, _caption(exhibit), f"fig:{slug(name)}")
         write_text(self._out / files["tex"], snippet)
 
         sides = {"Horizontal": first.get_xlabel(), "Vertical": first.get_ylabel()}
@@ -254,6 +253,20 @@ class Section:
 
 def _as_prose(text: str) -> Markdown:
     return Markdown(re.sub(r"[&<>\[\]$\\]", lambda mark: f"&#{ord(mark[0])};", text))
+
+
+def _lay_out_once(figure: Figure) -> None:
+    """With any layout engine, even "none", each format would be drawn twice."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+    with plt.rc_context({"figure.constrained_layout.use": False, "figure.autolayout": False}):
+        figure.set_layout_engine(None)
+
+
+def _caption(exhibit: dict[str, Any]) -> str:
+    """For LaTeX, where the exhibit gets another number than it has in the paper."""
+    origin = f"After {exhibit['paper']} of Li et al. (2024)." if exhibit["paper"] else ""
+    return f"{exhibit['title']}. {exhibit['note']} {origin}"
 
 
 def _snippet(file: str, width: float, caption: str, label: str) -> str:

@@ -60,6 +60,10 @@ class Second(str):
     """An underlined cell."""
 
 
+class _Heading(str):
+    """The first cell of a row that holds only the name of the group below it."""
+
+
 def for_reading(table: pd.DataFrame, digits: int = 3) -> pd.DataFrame:
     """Text in every cell, under the columns `(group, header)`. A table that has those already is left as it is.
 
@@ -96,6 +100,8 @@ def to_html(shown: pd.DataFrame, most: int = 80) -> str:
 
 def to_latex(shown: pd.DataFrame, caption: str, label: str) -> str:
     """A `booktabs` table that fits 6.5 inches: in smaller type if need be, then with text wrapped, then in parts."""
+    if _in_groups(shown) and _widths(shown, SIZES["scriptsize"], 90).sum() > TEXT_WIDTH:
+        shown = _under_headings(shown)
     size, wrap = _fitting(shown)
     floats = []
     blocks = list(_blocks(shown, SIZES[size], wrap))
@@ -154,6 +160,21 @@ def _numeric(shown: pd.DataFrame) -> list[bool]:
     return [all(re.fullmatch(r"[<−-]?[\d.±]*", text) for text in column) for column in shown.to_numpy().T]
 
 
+def _in_groups(shown: pd.DataFrame) -> bool:
+    """A blank first cell continues the group above."""
+    return shown.shape[1] > 1 and bool((shown.iloc[:, 0] == "").any())
+
+
+def _under_headings(shown: pd.DataFrame) -> pd.DataFrame:
+    """The first column as rows of its own, which saves its width."""
+    rows = []
+    for group, name, *cells in shown.to_numpy():
+        if group and name:
+            rows.append([_Heading(group)] + [""] * len(cells))
+        rows.append([name or group, *cells])
+    return pd.DataFrame(rows, columns=shown.columns[1:], dtype=object)
+
+
 def _ems(text: str) -> float:
     """About the width of Computer Modern, and never much less. Its small sizes are drawn wider."""
     narrow = sum(mark in " .,:;'!()[]ijlft-" for mark in text)
@@ -166,7 +187,8 @@ def _widths(shown: pd.DataFrame, points: int, wrap: int) -> np.ndarray:
     """Of each column with its padding. A header may break between its words."""
     widths = []
     for (_, header), column in zip(shown.columns, shown.to_numpy().T, strict=True):
-        pieces = [line for text in column for line in (textwrap.wrap(text, wrap) if len(text) > wrap else [text])]
+        own = [text for text in column if not isinstance(text, _Heading)]
+        pieces = [line for text in own for line in (textwrap.wrap(text, wrap) if len(text) > wrap else [text])]
         widths.append(points * max(map(_ems, [*pieces, *_header_lines(header)]), default=0) + 6)
     found, start = np.array(widths), 0
     for name, count in _groups(shown):
@@ -221,9 +243,14 @@ def _tabular(shown: pd.DataFrame, wrap: int) -> str:
         lines.append(" ".join(rules))
     headers = [stacked(_header_lines(name), side, "b") for (_, name), side in zip(shown.columns, sides, strict=True)]
     lines += [" & ".join(headers) + r" \\", r"\midrule"]
-    in_groups = shown.shape[1] and (shown.iloc[:, 0] == "").any()  # a blank first cell continues the group above
+    in_groups = _in_groups(shown)
     for at, row in enumerate(shown.to_numpy()):
-        if at and in_groups and row[0]:
+        is_heading = isinstance(row[0], _Heading)
+        if at and (is_heading or (in_groups and row[0])):
             lines.append(r"\midrule")
-        lines.append(" & ".join(map(cell, row)) + r" \\")
+        if is_heading:
+            heading = stacked(textwrap.wrap(row[0], 60), "l", "t")
+            lines.append(f"\\multicolumn{{{len(row)}}}{{l}}{{\\itshape {heading}}} \\\\")
+        else:
+            lines.append(" & ".join(map(cell, row)) + r" \\")
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}"])

@@ -4,8 +4,10 @@ import re
 import tomllib
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache, wraps
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +17,7 @@ from mbtilib.sources.corpus import Corpus
 
 STYLE = tomllib.loads(Path(__file__).with_name("style.toml").read_text(encoding="utf-8"))
 MAX_CHARACTERS = 200_000_000
+Counted = TypeVar("Counted")
 _WORD = re.compile(r"\w+(?:'\w+)*")
 
 
@@ -34,6 +37,22 @@ def lengths(corpus: Corpus) -> pd.Series:
     return corpus.texts.map(lambda text: max(len(words(text)), 1))
 
 
+def remembered(count: Callable[[Corpus], Counted]) -> Callable[[Corpus], Counted]:
+    """Keeps the result for the last posts that it saw, as one notebook asks for it many times. Do not change it."""
+
+    @lru_cache(maxsize=1)
+    def of_posts(ids: tuple[str, ...], posts: tuple[tuple[str, ...], ...]) -> Counted:
+        users = pd.DataFrame({"posts": map(list, posts)}, pd.Index(ids, name="id"))
+        return count(Corpus("", users, users[[]]))
+
+    @wraps(count)
+    def of_corpus(corpus: Corpus) -> Counted:
+        return of_posts(tuple(corpus.users.index), tuple(map(tuple, corpus.users["posts"])))
+
+    return of_corpus
+
+
+@remembered
 def style(corpus: Corpus) -> pd.DataFrame:
     """The categories and marks of `style.toml`, per 100 words."""
     rates = categories(corpus, {name: listed.split(", ") for name, listed in STYLE["words"].items()})

@@ -5,11 +5,13 @@ folder in MBTILIB_TEST_DATA. With MBTILIB_TEST_STRICT set, a test that would be 
 """
 
 import os
+import shutil
 import socket
 from pathlib import Path
 
 import matplotlib
 import pytest
+from playwright.sync_api import sync_playwright
 
 from mbtilib.sources import release as release_module
 from mbtilib.study.inputs import Inputs
@@ -75,3 +77,16 @@ def other_data():
 def pretrained():
     """For tests that download real models, and need `make ml`."""
     return os.environ.get("MBTILIB_TEST_MODELS") or pytest.skip("MBTILIB_TEST_MODELS is not set")
+
+
+@pytest.fixture
+def page():
+    """A tab in headless Chromium."""
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("Chromium is not on the PATH")
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
+        yield browser.new_page(viewport={"width": 1200, "height": 1400})
+
+
+@pytest.fixture(scope="session")
+def pdflatex():
+    return shutil.which("pdflatex") or pytest.skip("pdflatex is not on the PATH")

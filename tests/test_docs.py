@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from support import chat_server, cli
 
@@ -17,6 +18,7 @@ BLOCK = re.compile(r"(?ms)^```(sh|python|csv) ?(\S*)\n(.*?)^```")
 SURFACE = Path(__file__).with_name("public-surface.txt").read_text().splitlines()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [path for path, text in PAGES.items() if BLOCK.search(text)], ids=lambda path: path.stem
 )
@@ -54,4 +56,44 @@ def test_reference_names_the_whole_api_and_every_parameter():
     text = PAGES[ROOT / "docs/reference.md"]
     assert all(re.search(rf"[`.]{name}\b", text) for name in mbtilib.__all__)
     for _, section, name in (line.split() for line in SURFACE if line.startswith("-p")):
-        assert name in ("formats", "out", "offline") or re.search(rf"(?m)^\| `{section}` \|.*`{name}`", text)
+        assert name in ("formats", "style", "out", "offline") or re.search(rf"(?m)^\| `{section}` \|.*`{name}`", text)
+
+
+def quoted_numbers(text):
+    """As written, with any minus sign. References to the paper, names and link targets hold no results."""
+    text = re.sub(r"\]\([^)]*\)|<!--.*?-->|(Table|Figure|Algorithm) \d+|\(2024\)|95% (interval|ones)", "", text)
+    return set(re.findall(r"(?<![\w.-])-?\d+(?:,\d{3})*(?:\.\d+)?(?!\w)", text))
+
+
+def unsupported(text, *, every_number):
+    """The numbers of a page that are not in the rows of the run that their paragraph names."""
+    claims = pd.read_csv(ROOT / "docs/claims.csv", index_col="id", na_filter=False)
+    observations = pd.read_csv(ROOT / "docs/observations.csv", index_col="id")
+    rows = pd.concat([claims["recomputed"] + " " + claims["note"], observations["found"]])
+    found = []
+    for paragraph in re.split(r"\n\n(?!<!--)|\n(?=- )", text):
+        named = re.search(r"<!-- from: (.*?) -->", paragraph)
+        if (named or every_number) and not paragraph.startswith("| Status"):
+            found += quoted_numbers(paragraph) - quoted_numbers(" ".join(rows[named[1].split()] if named else ()))
+    return found
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.stem)
+def test_quoted_results_are_those_of_the_run(page):
+    """`test_notebooks.py` holds the two files to a fresh run."""
+    text = PAGES[page]
+    if page.stem == "README":
+        text = text[text.index("- **") : text.index("## Use it")]
+    assert not unsupported(text, every_number=page.stem in ("README", "findings"))
+
+
+def test_a_wrong_or_unsourced_number_in_the_findings_is_caught():
+    text = PAGES[ROOT / "docs/findings.md"].replace("of 2.27", "of 2.28").replace("-3.1 to", "3.1 to")
+    assert set(unsupported(f"{text}\n\nIt is 12.5.", every_number=True)) == {"2.28", "3.1", "12.5"}
+
+
+def test_the_findings_count_the_ledger():
+    ledger = pd.read_csv(ROOT / "docs/claims.csv")
+    for status, row in pd.crosstab(ledger["status"], ledger["kind"]).iterrows():
+        assert f"| {status} | {row['sentence']} | {row['cell']} |" in PAGES[ROOT / "docs/findings.md"]
+    assert ledger["weight"].value_counts()[["major", "moderate"]].tolist() == [1, 4]

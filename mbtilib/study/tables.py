@@ -81,7 +81,8 @@ def to_html(shown: pd.DataFrame, most: int = 80) -> str:
     def cell(text: str, number: bool) -> str:
         tag = {Best: "strong", Second: "u"}.get(type(text))
         content = f"<{tag}>{html.escape(text)}</{tag}>" if tag else html.escape(text)
-        return f'<td style="text-align: {"right; white-space: nowrap" if number else "left"}">{content}</td>'
+        unbroken = "; white-space: nowrap" if len(text) <= 24 else ""
+        return f'<td style="text-align: {"right" if number else "left"}{unbroken}">{content}</td>'
 
     numbers = _numeric(shown)
     head = ""
@@ -103,18 +104,16 @@ def to_latex(shown: pd.DataFrame, caption: str, label: str) -> str:
     if _in_groups(shown) and _widths(shown, SIZES["scriptsize"], 90).sum() > TEXT_WIDTH:
         shown = _under_headings(shown)
     size, wrap = _fitting(shown)
+    parts = [page for block in _blocks(shown, SIZES[size], wrap) for page in _pages(block, wrap)]
     floats = []
-    blocks = list(_blocks(shown, SIZES[size], wrap))
-    lines_of_row = [max(len(textwrap.wrap(text, wrap)) for text in [*row, "x"]) for row in shown.to_numpy()]
-    page = (np.cumsum(lines_of_row, dtype=int) - 1) * len(blocks) // MOST_ROWS
-    for number in np.unique(page) if len(shown) else [0]:
-        heading = f"\\caption{{{escape(caption)}}}\n\\label{{{label}}}" if not number else "(continued)\\par"
-        parts = [_tabular(block[page == number], wrap) for block in blocks]
-        body = "\n\\par\\medskip\n".join(parts)
+    for at, part in enumerate(parts):
+        heading = "(continued)\\par" if at else f"\\caption{{{escape(caption)}}}\n\\label{{{label}}}"
         floats.append(
             f"\\begin{{table*}}[tp]\n\\centering\n{heading}\n\\smallskip\\{size}\\setlength{{\\tabcolsep}}{{3pt}}\n"
-            f"{body}\n\\end{{table*}}\n"
+            f"{_tabular(part, wrap)}\n\\end{{table*}}\n"
         )
+        if at % 8 == 7:  # LaTeX can keep only so many floats waiting
+            floats.append("\\clearpage")
     return "\n".join(floats)
 
 
@@ -178,7 +177,7 @@ def _under_headings(shown: pd.DataFrame) -> pd.DataFrame:
 def _ems(text: str) -> float:
     """About the width of Computer Modern, and never much less. Its small sizes are drawn wider."""
     narrow = sum(mark in " .,:;'!()[]ijlft-" for mark in text)
-    wide = sum(mark.isupper() or mark in "mw±−<>%+=&#@" for mark in text)
+    wide = sum(mark.isupper() or mark in "mw±−<>%+=&#@" for mark in text) + sum(map(text.count, "MW"))
     coded = escape(text).count("(U+")
     return (0.57 * len(text) - 0.2 * narrow + 0.33 * wide + 5.5 * coded) * (1.13 if isinstance(text, Best) else 1)
 
@@ -220,6 +219,12 @@ def _blocks(shown: pd.DataFrame, points: int, wrap: int) -> Iterator[pd.DataFram
             chosen = list(keys)
         chosen.append(at)
     yield shown.iloc[:, chosen]
+
+
+def _pages(shown: pd.DataFrame, wrap: int) -> list[pd.DataFrame]:
+    lines_of_row = [max(len(textwrap.wrap(text, wrap)) for text in [*row, "x"]) for row in shown.to_numpy()]
+    page = (np.cumsum(lines_of_row, dtype=int) - 1) // MOST_ROWS
+    return [shown[page == number] for number in np.unique(page)] or [shown]
 
 
 def _tabular(shown: pd.DataFrame, wrap: int) -> str:

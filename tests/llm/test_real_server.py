@@ -45,6 +45,7 @@ def url(pretrained, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
+@pytest.mark.slow
 def test_transformers_serve(url, tmp_path):
     options = {"model": MODEL, "base_url": url, "out": tmp_path / "run", "max_tokens": 6, "concurrency": 2}
     for method, requests in ("zero-shot", 3), ("step-by-step", 6):

@@ -1,7 +1,10 @@
+import re
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.text import Text
 
 from mbtilib import InputError, datasets, plots
 from mbtilib.plots import marks
@@ -11,6 +14,7 @@ from mbtilib.study import soft_labels
 TABLE = pd.DataFrame({"name": list("abb"), "hue": list("xxy"), "value": [1, 2, 3], "low": [0, 1, 2], "high": [2, 4, 5]})
 # Each plot, a committed figure's table, and the column that it must show.
 FIGURES = [
+    (plots.accuracy_gap, "bias-gap-psycot", "value"),
     (plots.against_chance, "random-ratings", "share"),
     (plots.against_constant, "table-05-s-rmse", "value"),
     (plots.audit, "audit", "share"),
@@ -69,6 +73,22 @@ def test_a_figures_table_redraws_it_on_new_axes_or_the_given_ones(plot, figure, 
     assert table.equals(before)
 
 
+@pytest.mark.parametrize(("plot", "figure", "column"), FIGURES, ids=[each[1] for each in FIGURES])
+def test_a_figure_is_drawn_for_print_in_words_and_changes_no_setting(plot, figure, column):
+    settings = dict(plt.rcParams)
+    axes = np.ravel(plot(pd.read_csv(ROOT / f"figures/{figure}.csv")))
+    assert dict(plt.rcParams) == settings
+    sheet = axes[0].figure
+    sheet.draw_without_rendering()
+    assert sheet.get_figwidth() in (3.3, 6.5) and not sheet.get_suptitle()
+    texts = [text for text in sheet.findobj(Text) if text.get_visible() and text.get_text()]
+    assert min(text.get_fontsize() for text in texts) >= 7
+    assert not [text for text in texts if re.search(r"[a-z]_[a-z]|psycot|dawid|tfidf|llama3|gpt-", text.get_text())]
+    for box in (legend.get_window_extent() for legend in sheet.legends):
+        assert box.x0 >= 0 and box.x1 <= sheet.bbox.x1 and not any(box.overlaps(ax.bbox) for ax in axes)
+    assert not any(ax.get_legend() for ax in axes)
+
+
 def test_too_few_axes_are_refused():
     with pytest.raises(InputError, match="4 panels"):
         plots.rater_accuracy(datasets.reported("table-2"), plt.gca())
@@ -84,7 +104,7 @@ def test_bars_and_dots_draw_the_table_on_the_given_axes():
 def test_figure_6_shows_every_pattern_and_user(counted):
     table = soft_labels.mapping(counted.fits["E/I"])
     left, right = plots.mapping(table)
-    labels = np.concatenate([points.get_offsets()[:, 1] for points in left.collections])
+    labels = np.concatenate([points.get_offsets()[:, 1] for points in left.collections if len(points.get_offsets())])
     assert (
         sorted(labels) == list(table["soft_label"].dropna()) and sum(bar.get_height() for bar in right.patches) == 286
     )

@@ -29,6 +29,7 @@ def digest(out):
     return pd.DataFrame(rows, columns=["file", "column", "count", "mean", "ordered_mean"]).set_index(["file", "column"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("inputs", ["release", "counts"])
 def test_released_notebooks_give_the_released_numbers(inputs, request, tmp_path):
     if inputs == "release":

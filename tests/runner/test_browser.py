@@ -1,16 +1,16 @@
-"""The report and a live JupyterLab, in headless Chromium. MBTILIB_TEST_SCREENSHOTS names a folder for pictures."""
+"""The report and a live JupyterLab, in headless Chromium."""
 
 import os
 import re
 import secrets
-import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
+from reading import check_pages, screenshot
 from support import write_notebook
 
 import mbtilib
@@ -19,18 +19,6 @@ pytestmark = pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
 EXPLORERS = """from mbtilib.study import explore
 display(explore.em_steps(study.inputs.panels), explore.answer_rule(study.inputs.stress))"""
 HOSTILE = "<img src=x onerror=document.title=1>"
-
-
-@pytest.fixture
-def page():
-    path = shutil.which("chromium") or shutil.which("chromium-browser") or pytest.skip("Chromium is not on the PATH")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path) as browser:
-        yield browser.new_page(viewport={"width": 1200, "height": 1400})
-
-
-def screenshot(page, name):
-    if folder := os.environ.get("MBTILIB_TEST_SCREENSHOTS"):
-        page.screenshot(path=Path(folder, f"{name}.png"))
 
 
 @pytest.fixture
@@ -90,19 +78,8 @@ def test_report_is_self_contained_fits_a_phone_and_keeps_text_as_text(page, tmp_
     )
     write_notebook(tmp_path / "books/01-dreaddit.ipynb", draw, EXPLORERS, f"study.finish({HOSTILE!r})")
     mbtilib.run(out=tmp_path / "out", notebooks=tmp_path / "books", offline=True)
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
+    check_pages(page, tmp_path / "out")
     for name, pictures in ("index.html", 1), ("notebooks/01-dreaddit.html", 3):
-        page.goto((path := tmp_path / "out" / name).as_uri())
+        page.goto((tmp_path / "out" / name).as_uri())
         expect(page.get_by_text(HOSTILE).first).to_be_visible()
-        images = page.evaluate("[...document.images].map(image => [image.naturalWidth, image.alt])")
-        assert len(images) == pictures and all(
-            width and len(alt) > 40 and "No description" not in alt for width, alt in images
-        )
-        links = page.evaluate("[...document.links].map(link => link.getAttribute('href').split('#')[0])")
-        assert all((path.parent / link).exists() for link in links)
-        for width in 1200, 360:
-            page.set_viewport_size({"width": width, "height": 900})
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
-            screenshot(page, f"{path.stem}-{width}")
-    assert all(url.startswith(("file:", "data:")) for url in requests)
+        expect(page.locator("img")).to_have_count(pictures)

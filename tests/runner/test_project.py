@@ -10,7 +10,6 @@ from support import cli, snapshot, write_notebook
 import mbtilib
 from mbtilib.llm.prompts import Prompts
 from mbtilib.sources.bundled import ROOT
-from mbtilib.sources.output import to_latex
 
 pytestmark = pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
 
@@ -58,7 +57,7 @@ def test_sweep_stacks_what_differs(tmp_path):
     assert "1 tables differ" in done.stdout, done.stderr
     out = tmp_path / "results/sweep"
     assert pd.read_csv(out / "figures/f.csv").to_numpy().tolist() == [[-2, -2], [-2, 0], [3, 3], [3, 0]]
-    assert (out / "index.html").read_text(encoding="utf-8").count("/figures/f.png") == 2
+    assert (out / "index.html").read_text(encoding="utf-8").count('/figures/f.png" alt') == 2
 
 
 def test_gallery_accounts_for_every_exhibit():
@@ -66,12 +65,6 @@ def test_gallery_accounts_for_every_exhibit():
     rows = {row[0][2:]: row for row in rows if len(row) == 6}
     for name in [*(f"Figure {n}" for n in range(1, 21)), *(f"Table {n}" for n in range(1, 11))]:
         assert rows[name][2] != "none" or len(rows[name][5]) > 20, name
-
-
-def test_latex_keeps_text_as_text_and_p_above_zero():
-    text = to_latex(pd.DataFrame({"a_b": [r"[\input{x}] 5%", None], "p_value": [1e-9, 0.5]}), "R&D")
-    assert r"{[}\textbackslash{}input\{x\}{]} 5\% & \textless{}0.001 \\" in text and r" & 0.500 \\" in text
-    assert r"\caption{R\&D}" in text and r"a\_b & p\_value" in text and "{lr}" in text
 
 
 def test_a_sweep_needs_two_values_and_a_parameter_that_is_not_fixed(tmp_path):

@@ -116,6 +116,7 @@ def test_claims_about_answers_fail_on_even_ones_and_hold_on_biased_ones():
     assert set(statuses.values()) == {"reproduced"}, statuses
 
 
+@pytest.mark.slow
 def test_made_up_logs_go_from_the_cache_to_the_pages_by_the_authors_rule(with_release, tmp_path, monkeypatch):
     """Mock logs in the authors' schema, in a copy of the project that expects them. The real ones were never met."""
     project, source = tmp_path / "project", tmp_path / "source"

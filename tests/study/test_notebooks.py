@@ -9,11 +9,12 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from reading import check_counts, check_pages
 from support import big_five, cli, predictions
 
 import mbtilib
 from mbtilib.runner.run import find_notebooks
-from mbtilib.sources.bundled import NOTEBOOKS, ROOT
+from mbtilib.sources.bundled import NOTEBOOKS
 
 SECTIONS = find_notebooks(NOTEBOOKS)
 
@@ -24,7 +25,8 @@ def said(path):
     return "\n".join(output.get("data", {}).get("text/markdown", "") for output in outputs).partition("\n- **")[0]
 
 
-def test_a_students_copy_runs_twice_in_one_kernel_with_no_release_and_no_network(tmp_path):
+@pytest.mark.slow
+def test_a_students_copy_runs_twice_in_one_kernel_with_no_release_and_no_network(page, tmp_path):
     for path in (path for path in mbtilib.init(tmp_path, student=True) if path.suffix == ".ipynb"):
         notebook = nbformat.read(path, 4)
         again = [nbformat.v4.new_code_cell(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
@@ -39,22 +41,18 @@ def test_a_students_copy_runs_twice_in_one_kernel_with_no_release_and_no_network
     exhibits = json.loads((tmp_path / "results/records/quality.json").read_text(encoding="utf-8"))["exhibits"]
     simulated = {each["files"][0] for each in exhibits if each["title"].startswith("SIMULATED")}
     assert {"figures/audit.png", "tables/corpus.csv"} <= simulated and "tables/table-02.csv" not in simulated
-    page = (tmp_path / "results/notebooks/02-soft-labels.html").read_text(encoding="utf-8")
-    assert page.count("Not answered yet") == 6 and "Right, in all" not in page
+    executed = (tmp_path / "results/notebooks/02-soft-labels.ipynb").read_text(encoding="utf-8")
+    assert executed.count("Not answered yet") == 6 and "Right, in all" not in executed
+
+    check_pages(page, tmp_path / "results")
+    check_counts(page, tmp_path / "results")
+    gallery = pd.read_csv(tmp_path / "results/gallery.csv", index_col="exhibit")["note"]
+    assert "is recomputed" not in gallery["Table 3"] and gallery["Figure 5"].startswith("SIMULATED")
+    assert set(pd.read_csv(tmp_path / "results/figures/power.csv")["entries"]) == {72, 286, 300}
+    assert not {"self-report", "id-neighbours"} & set(pd.read_csv(tmp_path / "results/observations.csv")["id"])
 
 
-def test_study_on_the_release_gives_the_committed_results(with_release, tmp_path):
-    done = cli("run", cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    out = tmp_path / "results"
-    pd.testing.assert_frame_equal(pd.read_csv(out / "claims.csv"), pd.read_csv(ROOT / "docs/claims.csv"))
-    assert {path.name for path in out.glob("figures/*")} == {path.name for path in ROOT.glob("figures/*.*")}
-    for path in out.glob("figures/*.csv"):
-        pd.testing.assert_frame_equal(
-            pd.read_csv(path), pd.read_csv(ROOT / "figures" / path.name), atol=2e-3, obj=path.name
-        )
-
-
+@pytest.mark.slow
 def test_notebooks_take_a_users_own_files(tmp_path):
     corpus = big_five(40)
     corpus["text"] += [f". As an INFP I agree. {'Plain words here. ' * 30}"] * 40

@@ -86,3 +86,14 @@ def test_shares_corrections_and_their_text():
 def test_bad_input_is_refused(test, arguments):
     with pytest.raises(InputError):
         test(*arguments)
+
+
+def test_an_estimate_in_words():
+    row = pd.Series({"estimate": 0.25, "low": -0.1, "high": 0.5})
+    assert stats.in_words(row, "+.0%") == "+25% (95% interval -10% to +50%)"
+
+
+def test_percentile_limits_agree_with_pandas_where_draws_are_missing():
+    rng = np.random.default_rng(0)
+    draws = pd.DataFrame(rng.normal(size=(200, 6))).mask(rng.random((200, 6)) < [0, 0.1, 0.5, 0.9, 0.995, 1])
+    np.testing.assert_allclose(stats.interval(draws), draws.quantile([0.025, 0.975]).T)

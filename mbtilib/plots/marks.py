@@ -96,7 +96,7 @@ def legend(axes: AxesArray, *, own_figure: bool) -> AxesArray:
     if entries and own_figure:
         figure = axes[0].figure
         size = mpl.font_manager.FontProperties(size=mpl.rcParams["legend.fontsize"]).get_size_in_points()
-        widths = np.array([size * (0.56 * len(label) + 3.6) for label in entries])  # in points, about
+        widths = np.array([size * (0.58 * len(label) + 3.8) for label in entries])  # in points, about
         columns = next(
             (
                 n

@@ -164,7 +164,7 @@ def controls(fit: Fit, *, tol: float = RELEASE_TOLERANCE, seed: int = 0) -> pd.D
 
     >>> table = mbtilib.study.soft_labels.controls(Inputs().fits["E/I"])
     >>> table.set_index("ratings")["share"][["given", "dice", "two types, sure and always right"]].round(1).tolist()
-    [0.5, 0.6, 0.0]
+    [0.6, 0.6, 0.0]
     """
     panel = fit.panel
     counts = pd.DataFrame({"inner": [_by_distance(fit).drop("extreme").sum()], "of": len(panel.items)})

@@ -12,7 +12,7 @@ import pandas as pd
 from mbtilib.traits import DIMENSIONS
 from mbtilib.words import words
 
-TEXT_WIDTH = 6.5 * 72.27  # TeX points
+TEXT_WIDTH = 0.98 * 6.5 * 72.27  # TeX points, less a margin for the error of `_ems`
 SIZES = {"small": 9, "footnotesize": 8, "scriptsize": 7}  # points, in a document of 10
 MOST_ROWS = 44  # on a page
 _HEADERS = {

@@ -179,3 +179,5 @@ def test_cleaning_costs_only_what_was_leaked():
         raw = cleaned.with_posts([[text] for text in corpus["text"]])
         row = quality.before_and_after(raw, cleaned).set_index("stage").loc["cleaned"]
         assert (row["fall_low"] > 0) == leaks
+        alone = quality.as_it_is(cleaned).set_index("trait").loc["E/I"]
+        assert (alone["low"] > 50) != leaks  # only the second corpus has a cue that cleaning leaves

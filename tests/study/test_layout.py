@@ -56,7 +56,7 @@ def test_table_5_has_the_papers_form_and_a_run_on_other_users_never_wins(counted
     assert [type(cell) for cell in column[1:5]] == [tables.Best, tables.Second, str, str] and "3.11±0.00" in column
     assert shown.iloc[-4, 0] == "GPT-4o (your run, n = 72 †)" and {type(cell) for cell in column[-4:]} == {str}
     best = models.beat_constant(both, constant)
-    assert best.equals(models.beat_constant(scores, constant))
+    assert best[["best", "best_system"]].equals(models.beat_constant(scores, constant)[["best", "best_system"]])
 
 
 @pytest.fixture

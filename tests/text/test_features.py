@@ -84,3 +84,12 @@ def test_bad_dictionaries_and_the_command(tmp_path):
     assert "conditions are left out (like)" in done.stderr and "Collinear groups" in done.stdout
     row = pd.read_csv(tmp_path / "f.csv").query("feature == 'pets'").iloc[0]
     assert row["mean_frequency"] == pytest.approx(rate(CORPUS, "cat").mean())
+
+
+def test_remembered_counts_follow_the_posts_and_the_ids():
+    corpus = read_corpus(pd.DataFrame({"id": ["a", "b"], "text": ["Yes!", "No"]}))
+    assert counting.style(corpus)["exclamations"].to_dict() == {"a": 100, "b": 0}
+    corpus.users["posts"]["b"].append("So!!")
+    assert counting.style(corpus)["exclamations"].to_dict() == {"a": 100, "b": 100}
+    renamed = read_corpus(corpus.users.reset_index().assign(id=["c", "d"]))
+    assert list(counting.style(renamed).index) == ["c", "d"]

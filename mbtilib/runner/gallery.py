@@ -1,5 +1,6 @@
 """Each numbered exhibit of the paper, with the files that stand for it or the reason why there are none."""
 
+import re
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -32,7 +33,8 @@ def gallery(records: Mapping[str, dict], pages: Mapping[str, str]) -> pd.DataFra
         values = {name: record["parameters"][name] for name in follows.split() if record["parameters"].get(name)}
         if made:
             notes = [f"{SIMULATED}." for each in made if each["title"].startswith(SIMULATED)]
-            note = " ".join(dict.fromkeys([*notes, *(each["note"] for each in made if each.get("note"))]))
+            notes += [line for each in made for line in re.split(r"(?<=\.) ", each.get("note", "")) if line]
+            note = " ".join(dict.fromkeys(notes))
         elif section and section not in records:
             note = f"The section {section} did not run."
         else:

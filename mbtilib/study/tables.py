@@ -206,7 +206,8 @@ def _fitting(shown: pd.DataFrame) -> tuple[str, int]:
         for size, points in SIZES.items():
             if _widths(shown, points, wrap).sum() <= TEXT_WIDTH:
                 return size, wrap
-    return "scriptsize", 24
+    has_room = _widths(shown, SIZES["scriptsize"], 24).max() < TEXT_WIDTH / 3  # for two columns of names and one more
+    return "scriptsize", 24 if has_room else 12
 
 
 def _blocks(shown: pd.DataFrame, points: int, wrap: int) -> Iterator[pd.DataFrame]:

@@ -1,6 +1,7 @@
 """The command line. Data goes to standard output and progress to standard error."""
 
 import io
+import signal
 import sys
 import time
 import warnings
@@ -12,7 +13,7 @@ from typer import Argument, Option
 
 import mbtilib
 from mbtilib.errors import DataWarning, InputError, show_warnings_as_notes
-from mbtilib.terminal import as_text, emit, note, save, show, show_run, show_scores
+from mbtilib.terminal import as_text, check_files, check_tables, emit, note, save, show, show_run, show_scores
 
 app = typer.Typer(
     help="A reproducible study of personality detection from text, after the MbtiBench paper.",
@@ -63,6 +64,7 @@ def run(
     start = time.perf_counter()
     # JupyterLab brings this optional checker of jsonschema's. Notebooks never need it, and it takes seconds to load.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    _clean_up_on_sigterm()
     ledger = mbtilib.run(*_sections_and_parameters(words or []), out=out, offline=offline, notebooks=notebooks)
     from mbtilib.runner.report import summary
 
@@ -82,6 +84,7 @@ def sweep(
     if len(plain) < 3:
         raise InputError("Give a section, a parameter and its values, as in: sweep soft-labels tolerance 0.1 0.01.")
     section, name, *values = plain
+    _clean_up_on_sigterm()
     changed = mbtilib.sweep(section, name, values, parameters, out=out, offline=offline, notebooks=notebooks)
     print(*(out / file for file in changed), f"{len(changed)} tables differ. Open {out / 'index.html'}", sep="\n")
 
@@ -94,6 +97,11 @@ def init(
     """Lay out editable notebooks, prompt templates and example data. `mbtilib run` in that folder uses them."""
     print(*mbtilib.init(folder, student=student), sep="\n")
     note(f"In {folder}, `jupyter lab notebooks` opens them and `mbtilib run` runs them.")
+
+
+def _clean_up_on_sigterm() -> None:
+    """Exit as Python does, which stops the kernels and removes the scratch folder."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
 
 def _sections_and_parameters(words: list[str]) -> tuple[list[str], dict[str, str]]:
@@ -135,6 +143,7 @@ def agreement(
 ) -> None:
     """Kappa, alpha, each rater's accuracy, the trial-round gate, and the items most worth a recheck."""
     result = mbtilib.agreement(ratings, levels=levels, min_accuracy=min_accuracy, min_kappa=min_kappa, recheck=recheck)
+    check_tables(vars(result), out, ratings)
     for name, table in vars(result).items():
         show(name.capitalize(), table)
         save(table, out and out / f"{name}.csv", [ratings])
@@ -168,8 +177,10 @@ def audit(
 
     if anonymize and not clean:
         raise InputError("--anonymize changes the cleaned copy, so it needs --clean OUT.jsonl.")
+    found = vars(mbtilib.audit(corpus))
+    check_tables(found, out, corpus)
     cleaned = clean and mbtilib.clean(corpus, clean, anonymize=anonymize, min_words=min_words)
-    for name, table in vars(mbtilib.audit(corpus)).items():
+    for name, table in found.items():
         show(name.capitalize(), table, most=20)
         save(table, out and out / f"{name}.csv", [corpus])
     if clean and cleaned:
@@ -236,11 +247,12 @@ def split(
     """Make ten ordered, balanced 75/25 partitions, and report their balance beside plain random splits."""
     from mbtilib.scoring.splits import balance_by_kind
 
+    check_files(out, report, [corpus])
     table = mbtilib.split(corpus, seed=seed)
     gaps = mbtilib.balance(table, corpus, seed=seed)
     note(as_text("Gap between test and training means, in SDs", balance_by_kind(gaps)))
     emit(table, out, [corpus])
-    save(gaps, report, [corpus, out])
+    save(gaps, report, [corpus])
 
 
 @app.command()
@@ -280,10 +292,11 @@ def score(
     entries: Annotated[Path | None, Option(metavar="CSV", help="Write each entry's error and correctness.")] = None,
 ) -> None:
     """Score predictions in three views and by the paper's metrics, with intervals, beside the constant."""
-    scores = mbtilib.score(predictions, corpus, splits=splits, seed=seed, scale=scale, bins=bins)
     inputs = [*predictions, corpus, splits]
+    check_files(out, entries, inputs)
+    scores = mbtilib.score(predictions, corpus, splits=splits, seed=seed, scale=scale, bins=bins)
     save(scores.table, out, inputs)
-    save(scores.entries, entries, [*inputs, out])
+    save(scores.entries, entries, inputs)
     show_scores(scores.summary)
 
 

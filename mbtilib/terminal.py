@@ -2,9 +2,11 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from mbtilib.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,6 +64,25 @@ def save(table: "pd.DataFrame", out: Path | None, inputs: Sequence[object]) -> N
     if out:
         refuse_overwrite(out, inputs)
         write_csv(out, table)
+
+
+def check_tables(tables: "Mapping[str, pd.DataFrame]", folder: Path | None, source: Path) -> None:
+    """That saving each as NAME.csv would replace only an earlier table of its kind."""
+    from mbtilib.sources.output import check_outputs, has_header
+
+    if folder:
+        paths = {folder / f"{name}.csv": table for name, table in tables.items()}
+        check_outputs({path: has_header(path, table.columns) for path, table in paths.items()}, [source])
+
+
+def check_files(first: Path | None, second: Path | None, inputs: Sequence[object]) -> None:
+    """For a command with two outputs, before it writes either."""
+    from mbtilib.sources.output import refuse_overwrite
+
+    if first and second and first.resolve() == second.resolve():
+        raise InputError(f"Two outputs are both named {first}. Choose another name for one.")
+    for path in first, second:
+        refuse_overwrite(path, inputs)
 
 
 def emit(table: "pd.DataFrame", out: Path | None, inputs: Sequence[object]) -> None:

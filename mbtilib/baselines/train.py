@@ -18,12 +18,13 @@ from mbtilib.errors import InputError, warn
 from mbtilib.scoring.splits import choose
 from mbtilib.sources import partitions
 from mbtilib.sources.corpus import Corpus, read_corpus
-from mbtilib.sources.output import check_folder, refuse_overwrite, write_csv, write_text
+from mbtilib.sources.output import check_folder, check_outputs, first_bytes, to_csv, write_csv, write_text
 from mbtilib.sources.predictions import FILE_NAME, OK
 from mbtilib.sources.tables import Source
 from mbtilib.text import counting, pretrained
 from mbtilib.text.clean import clean
 
+SETTINGS = "settings.json"
 MIN_TRAINING = 5
 SHARED_RUN = 12  # words in a row that mark a weak corpus's user as possibly one of the corpus's own
 Extras = Mapping[str, Mapping[str, View]]  # by the name that each adds to the stack's
@@ -62,10 +63,6 @@ def baseline(
     ['constant', 'tfidf-words', 'tfidf-chars', 'style', 'guide', 'stack', 'stack+traits']
     """
     folder = None if out is None else Path(out)
-    if folder:
-        _check_out(folder, [corpus, weak, predict])
-        if predict is not None and (folder / partitions.FILE_NAME).exists():
-            raise InputError(f"{folder} holds partitions, which would not fit these predictions. Choose another --out.")
     users = read_corpus(corpus)
     users.need_labels()
     counting.check_size(users)
@@ -73,6 +70,8 @@ def baseline(
         raise InputError("Give either --predict or --splits. With --predict, all of --corpus is for training.")
     target = None if predict is None else read_corpus(predict)
     everyone, tests = (users, choose(users, splits, seed=seed)) if target is None else _joined(users, target)
+    if folder:
+        _check_out(folder, tests if target is None else None, [corpus, weak, predict])
     extras = {}
     raw = None if weak is None else read_corpus(weak)
     model = embedding_model or (pretrained.EMBEDDING_MODEL if embeddings else None)
@@ -94,7 +93,7 @@ def baseline(
         else:
             settings["predict"] = target.name
         write_csv(folder / FILE_NAME, table)
-        write_text(folder / "settings.json", json.dumps(settings, indent=1))
+        write_text(folder / SETTINGS, json.dumps(settings, indent=1))
     return table
 
 
@@ -184,9 +183,17 @@ def _weak_view(raw: Corpus, corpus: Corpus, views: Mapping[str, View], seed: int
     return View(np.hstack(opinions), [StandardScaler()])
 
 
-def _check_out(folder: Path, inputs: list) -> None:
+def _check_out(folder: Path, tests: pd.DataFrame | None, inputs: list) -> None:
     check_folder(folder)
     if any(folder.glob("*.sqlite")):
         raise InputError(f"{folder} holds a model's run, whose predictions would be replaced. Choose another --out.")
-    for name in FILE_NAME, partitions.FILE_NAME:
-        refuse_overwrite(folder / name, inputs)
+    settings = first_bytes(folder / SETTINGS)
+    has_run = '"corpus_sha256"' in settings
+    is_ours = {folder / FILE_NAME: has_run, folder / SETTINGS: has_run}
+    if tests is not None:
+        path = folder / partitions.FILE_NAME
+        is_same = path.is_file() and path.read_bytes() == to_csv(partitions.to_table(tests)).encode()
+        is_ours[path] = is_same or (has_run and '"predict"' not in settings)
+    elif (folder / partitions.FILE_NAME).exists():
+        raise InputError(f"{folder} holds partitions, which would not fit these predictions. Choose another --out.")
+    check_outputs(is_ours, inputs)

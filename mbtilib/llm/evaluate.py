@@ -1,7 +1,7 @@
 """Rating every user of a corpus with a language model."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from importlib.metadata import version
@@ -16,11 +16,12 @@ from mbtilib.llm import answers
 from mbtilib.llm.client import Reply
 from mbtilib.llm.prompts import METHODS, Prompts, numbered
 from mbtilib.llm.runner import Estimate, Job, Run, Runner, Settings, check_counts, estimate
+from mbtilib.llm.store import FILE_NAME as STORE
 from mbtilib.llm.store import open_store
 from mbtilib.llm.systems import system_name
 from mbtilib.scoring.rounds import over_rounds
 from mbtilib.sources.corpus import Corpus, read_corpus
-from mbtilib.sources.output import write_csv
+from mbtilib.sources.output import check_outputs, has_header, write_csv
 from mbtilib.sources.predictions import FILE_NAME, REPLIED
 from mbtilib.sources.tables import Source
 from mbtilib.traits import DIMENSIONS, score_to_soft, trait_name
@@ -83,7 +84,7 @@ def evaluate(
         raise InputError("The logprob method gives soft labels only. Leave out --labels hard.")
     settings = Settings(model, base_url, concurrency, temperature, max_tokens, timeout)
     prompts = Prompts(templates)
-    corpus = read_corpus(corpus)
+    source, corpus = corpus, read_corpus(corpus)
     traits = _traits(dimensions, corpus)
     posts = corpus.users["posts"].map(numbered)
     if (posts == "").all():
@@ -113,11 +114,12 @@ def evaluate(
         "limit": limit,
         "rounds": rounds,
     }
-    with open_store(run_folder(out), record(settings, chosen)) as store:
+    folder = run_folder(out, {FILE_NAME: COLUMNS}, source)
+    with open_store(folder, record(settings, chosen)) as store:
         runner = Runner(settings, store)
         extra = {"logprobs": True, "top_logprobs": 20} if method == "logprob" else {}
         table = runner.run(jobs(), total, system, **extra).reindex(columns=COLUMNS)
-        save(run_folder(out) / FILE_NAME, table)
+        save(folder / FILE_NAME, table)
     runner.raise_if_stopped()
     scores = over_rounds(table.assign(split=0), corpus).drop(columns="system")
     return Run(table, scores, dict(runner.usage))
@@ -137,10 +139,14 @@ def shuffled(ids: Iterable[str]) -> list[str]:
     return sorted(ids, key=lambda name: hashlib.sha256(name.encode()).digest())
 
 
-def run_folder(out: str | Path | None) -> Path:
+def run_folder(out: str | Path | None, tables: Mapping[str, Sequence[str]], source: object) -> Path:
+    """The folder, if these tables, given by name and columns, would replace only an earlier run's."""
     if out is None:
         raise InputError("Give --out, a folder for the replies and the results.")
-    return Path(out)
+    folder = Path(out)
+    has_run = (folder / STORE).is_file()
+    check_outputs({folder / name: has_run and has_header(folder / name, tables[name]) for name in tables}, [source])
+    return folder
 
 
 def record(settings: Settings, chosen: dict[str, Any]) -> dict[str, Any]:

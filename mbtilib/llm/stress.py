@@ -87,7 +87,7 @@ def stress(
         shown = conditions(even, even) if rated is None else _profiles(rated, table.index)
         return estimate(chain(_stress_jobs(table, shown, rounds, prompts), first_stage), settings)
 
-    folder = run_folder(out)
+    folder = run_folder(out, {"profiles.csv": COLUMNS, dreaddit.ANSWERS: dreaddit.ANSWER_COLUMNS}, posts)
     chosen = {"rounds": rounds, "limit": limit, "profiles": "recorded" if recorded_profiles else profile_model or model}
     with open_store(folder, record(settings, chosen)) as store:
         runner = Runner(replace(settings, model=profile_model or model), store)

@@ -8,13 +8,13 @@ from pathlib import Path
 import pandas as pd
 
 from mbtilib.runner import gallery
+from mbtilib.runner.folder import PAPER_MARK
 from mbtilib.runner.pages import TEMPLATES
 from mbtilib.sources import bundled
 from mbtilib.sources.output import write_csv, write_text
 from mbtilib.study.claims.row import DIFFERS, NOT_RUN, STATUSES, WEIGHTS, Claim, counted
 from mbtilib.study.parameters import in_words
 
-FILES = ("index.html", "claims.html", "claims.csv", "observations.csv", "gallery.csv", "paper.tex")
 # The exhibits that show a claim, by the start of its id. Those that stand for its place in the paper come too.
 _EVIDENCE = {
     "appendix-b/a3": ["rater-accuracy", "table-02"],
@@ -38,7 +38,7 @@ _EVIDENCE = {
 
 
 def write(records: Mapping[str, dict], pages: Mapping[str, str], folder: Path) -> pd.DataFrame:
-    """Write each of `FILES` from the sections' records, and return the ledger. `pages` has each section's page."""
+    """Write the report's files from the sections' records, and return the ledger. `pages` has each section's page."""
     ledger = _ledger(records)
     observations = pd.DataFrame(
         [
@@ -137,6 +137,7 @@ def _links(claim: Mapping, records: Mapping[str, dict], pages: Mapping[str, str]
 def _document(records: Mapping[str, dict]) -> str:
     """Every figure and table in one LaTeX document, at the size at which a paper would print them."""
     lines = [
+        PAPER_MARK,
         r"\documentclass{article}",
         r"\usepackage[letterpaper,margin=1in]{geometry}",
         r"\usepackage{booktabs,graphicx}",

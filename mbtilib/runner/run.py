@@ -17,7 +17,7 @@ import nbformat
 import pandas as pd
 
 from mbtilib.errors import InputError, some, unknown, warn
-from mbtilib.runner import execute
+from mbtilib.runner import execute, folder
 from mbtilib.sources import bundled, release
 from mbtilib.sources.output import locked, write_text
 from mbtilib.study.parameters import RUN_VARIABLE, checked, declared
@@ -53,11 +53,16 @@ def run(
     out = Path(out)
     if (out / "notebooks").resolve() in {path.parent.resolve() for path in found.values()}:
         raise InputError(f"Results in {out} would overwrite the notebooks themselves. Choose another --out.")
-    with locked(out), TemporaryDirectory(dir=out, prefix=".running-") as scratch:
+    given = [parameters for _, parameters in plan.values()]
+    with locked(out):
+        folder.check(out, [*folder.FILES, *(f"notebooks/{path.name}" for path, _ in plan.values())], given)
+        folder.remove_leftovers(out)
         if not release.available(offline=offline):
             warn("Going on without the release: from the count tables, and with simulated text.")
-        _execute_all(plan, Path(scratch), out)
-        return _publish(list(found), Path(scratch), out)
+        with TemporaryDirectory(dir=out, prefix=folder.SCRATCH) as scratch:
+            _execute_all(plan, Path(scratch), out)
+            _check_exhibits(Path(scratch), out, given)
+            return _publish(list(found), Path(scratch), out)
 
 
 def find_notebooks(folder: str | Path | None) -> dict[str, Path]:
@@ -129,7 +134,7 @@ def _execute_all(plan: Plan, scratch: Path, out: Path) -> None:
                 print(job.result(), file=sys.stderr)
         except execute.NotebookError as error:
             failed = scratch / "notebooks" / plan[jobs[job]][0].name
-            kept = out / "failed.ipynb"
+            kept = out / folder.FAILED
             where = f" See {shutil.copyfile(failed, kept)}." if failed.exists() else ""
             raise execute.NotebookError(f"{str(error).rstrip('.')}.{where} Earlier results are unchanged.") from None
         finally:
@@ -137,13 +142,24 @@ def _execute_all(plan: Plan, scratch: Path, out: Path) -> None:
             execute.stop(kernels)
 
 
+def _check_exhibits(scratch: Path, out: Path, given: list[dict[str, Any]]) -> None:
+    """Their names are known only once the notebooks have run. Those that this run no longer makes will be removed."""
+    old, new = folder.read_records(out), folder.read_records(scratch)
+    made = {path.relative_to(scratch).as_posix() for path in scratch.rglob("*") if path.is_file()}
+    if any((out / name).exists() for name in made if name.startswith("notebooks/")):
+        # What a notebook saves without recording it cannot be told from a user's file, once it has run here.
+        made &= {*folder.owners(new), *(f"records/{section}.json" for section in new)}
+    stale = folder.owners(old).keys() - folder.owners(old | new).keys()
+    folder.check(out, sorted(made | stale), [*given, *(record["parameters"] for record in new.values())])
+
+
 def _publish(order: list[str], scratch: Path, out: Path) -> pd.DataFrame:
     from mbtilib.runner import report
     from mbtilib.runner.pages import notebook_page
 
-    old, new = read_records(out), read_records(scratch)
+    old, new = folder.read_records(out), folder.read_records(scratch)
     records = {section: record for section in [*order, *new] if (record := (old | new).get(section))}
-    if shared := [name for name, owners in _owners(records).items() if len(owners) > 1 and new.keys() & owners]:
+    if shared := [name for name, owners in folder.owners(records).items() if len(owners) > 1 and new.keys() & owners]:
         warn(f"Two sections save {some(shared)}, and only one copy is kept. Rename the exhibit in one of them.")
     earlier = [path.with_suffix(".ipynb") for path in sorted(out.glob("notebooks/*.html"))]
     executed = {_section_of(path): path for path in [*earlier, *scratch.glob("notebooks/*.ipynb")] if path.is_file()}
@@ -153,44 +169,15 @@ def _publish(order: list[str], scratch: Path, out: Path) -> pd.DataFrame:
         page = notebook_page(nbformat.read(path, as_version=4), section, changed, pages.values())
         write_text(scratch / "notebooks" / pages[section], page)
     ledger = report.write(records, pages, scratch)
-    for path in sorted(scratch.rglob("*"), key=lambda path: path.name == "index.html"):
+    # Records go first, so that a run that is cut off here leaves no file that they do not list.
+    for path in sorted(scratch.rglob("*"), key=lambda path: (path.suffix != ".json", path.name == "index.html")):
         if path.is_file():
             target = out / path.relative_to(scratch)
             target.parent.mkdir(exist_ok=True)
             os.replace(path, target)
-    for name in _owners(old).keys() - _owners(old | new).keys() | {"failed.ipynb"}:
+    for name in folder.owners(old).keys() - folder.owners(old | new).keys() | {folder.FAILED}:
         (out / name).unlink(missing_ok=True)
     return ledger
-
-
-def read_records(folder: Path) -> dict[str, dict]:
-    return {path.stem: json.loads(path.read_text(encoding="utf-8")) for path in folder.glob("records/*.json")}
-
-
-def written(folder: Path) -> set[str]:
-    """The files of a run's folder that runs wrote."""
-    from mbtilib.runner.report import FILES
-
-    records = read_records(folder)
-    notebooks = [path for path in folder.glob("notebooks/*.html") if path.with_suffix(".ipynb").is_file()]
-    executed = {f"notebooks/{path.stem}.{kind}" for path in notebooks for kind in ("html", "ipynb")}
-    return {
-        *FILES,
-        ".lock",
-        "failed.ipynb",
-        *executed,
-        *_owners(records),
-        *(f"records/{name}.json" for name in records),
-    }
-
-
-def _owners(records: Mapping[str, dict]) -> dict[str, list[str]]:
-    """Each saved file, and the sections that list it."""
-    owners: dict[str, list[str]] = {}
-    for section, record in records.items():
-        for name in dict.fromkeys(name for exhibit in record["exhibits"] for name in exhibit["files"]):
-            owners.setdefault(name, []).append(section)
-    return owners
 
 
 def _section_of(path: Path) -> str:

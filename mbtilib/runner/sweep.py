@@ -8,9 +8,10 @@ from pathlib import Path
 import pandas as pd
 
 from mbtilib.errors import InputError
+from mbtilib.runner.folder import inputs, read_records, written
 from mbtilib.runner.pages import TEMPLATES
-from mbtilib.runner.run import find_notebooks, make_plan, read_records, run, written
-from mbtilib.sources.output import locked, slug, write_csv, write_text
+from mbtilib.runner.run import find_notebooks, make_plan, run
+from mbtilib.sources.output import check_outputs, first_bytes, locked, slug, write_csv, write_text
 from mbtilib.study.parameters import in_words
 
 MAX_VALUES = 50
@@ -52,14 +53,17 @@ def sweep(
         raise InputError(f"{name} is the parameter to sweep, so leave it out of -p.")
     if (out / "records").exists():
         raise InputError(f"{out} holds a run, whose page would be replaced. Choose another --out.")
-    for value in given.values():  # every value is checked before the first one runs
-        make_plan(find_notebooks(notebooks), [section], fixed | {name: value})
+    found = find_notebooks(notebooks)
+    plans = [make_plan(found, [section], fixed | {name: value}) for value in given.values()]  # before any of them runs
+    read = inputs(plan[section][1] for plan in plans)
     runs = {value: f"{at}-{slug(value)}" for at, value in enumerate(given, start=1)}
     with locked(out):
-        _clear(out)
+        check_outputs({out / "index.html": "<title>Sweep of " in first_bytes(out / "index.html")}, read)
+        _clear(out, read)
         for value, folder in runs.items():
             run([section], fixed | {name: given[value]}, out=out / folder, offline=offline, notebooks=notebooks)
         stacked, figures = _differences({value: out / folder for value, folder in runs.items()}, section, name)
+        check_outputs({out / file: False for file in stacked}, read)
         for file, table in stacked.items():
             write_csv(out / file, table)
         page = TEMPLATES.get_template("sweep.html").render(
@@ -93,14 +97,18 @@ def _differences(runs: Mapping[str, Path], section: str, name: str) -> tuple[dic
     return stacked, changed
 
 
-def _clear(out: Path) -> None:
-    """Remove what an earlier sweep wrote, and nothing else."""
-    for folder in out.iterdir():
-        if re.match(r"\d+-", folder.name) and (folder / "records").is_dir():
-            for name in written(folder):
-                (folder / name).unlink(missing_ok=True)
-                if re.fullmatch(r"(figures|tables)/.*\.csv", name):  # it may have been stacked
-                    (out / name).unlink(missing_ok=True)
-            for place in [*folder.glob("*/"), folder, out / "figures", out / "tables"]:
-                with suppress(OSError):  # it holds something of the user's
-                    place.rmdir()
+def _clear(out: Path, read: list[object]) -> None:
+    """Remove what an earlier sweep wrote, and nothing else. None of it may be among the inputs to be `read`."""
+    folders = [path for path in out.glob("*/") if re.match(r"\d+-", path.name) and (path / "records").is_dir()]
+    files = []
+    for folder in folders:
+        names = written(folder)
+        stacked = [name for name in names if re.fullmatch(r"(figures|tables)/.*\.csv", name)]
+        files += [*(folder / name for name in names), *(out / name for name in stacked)]
+    check_outputs(dict.fromkeys(files, True), read)
+    for file in files:
+        file.unlink(missing_ok=True)
+    for folder in folders:
+        for place in [*folder.glob("*/"), folder, out / "figures", out / "tables"]:
+            with suppress(OSError):  # it holds something of the user's
+                place.rmdir()

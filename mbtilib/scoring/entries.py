@@ -89,6 +89,11 @@ def matched(table: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
         warn(f"The labels of {some(flat)} do not vary, so those predictions are left out.")
         table = table[~table["trait"].isin(flat)]
     if len(strangers := table["item"][~table["item"].isin(corpus.users.index)].unique()):
+        if pd.Index(strangers).str.removesuffix(".0").isin(corpus.users.index).all():
+            raise InputError(
+                f"The ids {some(strangers)} end in .0, unlike those of {corpus.name}. A spreadsheet or pandas saved "
+                "them as decimals. Save that column as text."
+            )
         raise InputError(f"{len(strangers):,} unknown ids are not in {corpus.name}: {some(strangers)}. Check --corpus.")
     if len(set(names.values())) < len(names) and (twice := table.duplicated(KEY)).any():
         raise InputError(f"There are duplicate predictions for {some(table['item'][twice].unique())}. Keep one.")

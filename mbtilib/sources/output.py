@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
@@ -88,13 +88,36 @@ def write_csv(path: Path, table: pd.DataFrame, float_format: str | None = None) 
 
 def refuse_overwrite(out: Path | None, inputs: Iterable[object]) -> None:
     for source in inputs:
-        if not (out and out.exists() and isinstance(source, str | Path) and Path(source).exists()):
+        if not (out and out.exists() and isinstance(source, str | Path) and os.path.exists(source)):
             continue
         if any(
             out.samefile(file)
             for file in [Path(source), *Path(source).glob("predictions.csv"), *Path(source).glob("splits.csv")]
         ):
             raise InputError(f"{out} is also an input, and inputs are never overwritten. Choose another name.")
+
+
+def check_outputs(is_ours: Mapping[Path, bool], inputs: Sequence[object]) -> None:
+    """For files whose names mbtilib chose, before it writes any: none may be an input, or exist and be another's."""
+    for path in is_ours:
+        refuse_overwrite(path, inputs)
+    for path in is_ours:
+        if path.exists() and not is_ours[path]:
+            raise InputError(
+                f"{path} was not written by mbtilib, and would be replaced. Move it, or choose another --out."
+            )
+
+
+def first_bytes(path: Path) -> str:
+    """Enough of a file to recognise it by, or nothing if there is no such file."""
+    if not path.is_file():
+        return ""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(4096)
+
+
+def has_header(path: Path, columns: Iterable[str]) -> bool:
+    return first_bytes(path).partition("\n")[0] == ",".join(columns)
 
 
 def slug(name: str) -> str:

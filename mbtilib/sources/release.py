@@ -37,8 +37,11 @@ def registry(part: str) -> dict[str, str]:
 
 def intact(path: Path, checksum: str) -> bool:
     """Whether a file has this `sha256:` digest or this `git-blob:` id."""
+    return _matches(path.read_bytes(), checksum)
+
+
+def _matches(content: bytes, checksum: str) -> bool:
     kind, expected = checksum.split(":")
-    content = path.read_bytes()
     blob = hashlib.sha1(b"blob %d\0" % len(content)) if kind == "git-blob" else hashlib.sha256()
     blob.update(content)
     return blob.hexdigest() == expected
@@ -103,6 +106,11 @@ def _fetch(files: Mapping[str, str], source: Path | None) -> None:
         else:
             raise InputError(f"{source} has no {name}. Give the top folder of a full copy of the MbtiBench repository.")
         if not intact(Path(scratch), files[name]):
+            if _matches(Path(scratch).read_bytes().replace(b"\r\n", b"\n"), files[name]):
+                raise InputError(
+                    f"{name} has had its line endings changed, as git does with core.autocrlf=true. Clone it again "
+                    "with `git clone -c core.autocrlf=false`."
+                )
             raise InputError(
                 f"{name} is damaged (wrong checksum) and was not kept. Fetch it again, at commit {COMMIT}."
             )

@@ -128,6 +128,8 @@ def _records(text: str, path: Path) -> pd.DataFrame:
         except json.JSONDecodeError as error:
             at = error.lineno if is_array else number
             raise InputError(f"{path.name}, line {at}: not JSON ({error.msg}). Put one object on each line.") from None
+        except RecursionError:
+            raise InputError(f"{path.name}, line {number}: the JSON is nested too deeply to be a table.") from None
     if odd := [number for number, record in records.items() if not isinstance(record, dict)]:
         raise InputError(f"{path.name}, line {odd[0]}: expected a JSON object with named fields.")
     return pd.DataFrame(list(records.values()), index=list(records), dtype=object)

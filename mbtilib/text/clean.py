@@ -10,12 +10,13 @@ import pandas as pd
 
 from mbtilib.errors import InputError, warn
 from mbtilib.sources.corpus import Corpus, read_corpus
-from mbtilib.sources.output import refuse_overwrite, write_csv, write_text
+from mbtilib.sources.output import check_outputs, has_header, refuse_overwrite, write_csv, write_text
 from mbtilib.sources.tables import Source
 from mbtilib.text.anonymize import anonymized
 from mbtilib.text.audit import find, word_counts
 from mbtilib.text.rules import LEAKAGE, MIN_WORDS
 
+_DROPPED = ["id", "post", "reason", "text"]
 _SENTENCE_END = re.compile(
     r"(?<!\b[DM]r)(?<!\bMrs)(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)(?<![.!?…])[.!?…]++[\"'”’)]*+\s+|\n\s*"
 )
@@ -49,8 +50,8 @@ def clean(
     """
     if out is not None:
         out = Path(out)
-        for target in out, dropped_path(out):
-            refuse_overwrite(target, [corpus])
+        refuse_overwrite(out, [corpus])
+        check_outputs({dropped_path(out): has_header(dropped_path(out), _DROPPED)}, [corpus])
         if out.suffix.lower() != ".jsonl":
             raise InputError(f"The cleaned corpus is JSON Lines, so its name must end in .jsonl, unlike {out.name}.")
     corpus = read_corpus(corpus)
@@ -63,7 +64,7 @@ def clean(
     corpus = corpus.with_posts(kept)
     words = word_counts(corpus)
     rows += [(user, None, "short", f"{n} words left") for user, n in words[words < min_words].items()]
-    dropped = pd.DataFrame(rows, columns=["id", "post", "reason", "text"]).astype({"post": "Int64"})
+    dropped = pd.DataFrame(rows, columns=_DROPPED).astype({"post": "Int64"})
     corpus = corpus.subset(words.index[words >= min_words])
     if corpus.users.empty:
         warn(f"No user has {min_words} words left, so the cleaned corpus is empty. --min-words lowers the mark.")

@@ -88,6 +88,7 @@ def test_the_mean_label_gives_the_baseline_of_table_5(real):
     [
         (pd.concat([GOOD, GOOD.iloc[[7]]]), {}, "duplicate predictions for 007"),
         (GOOD.replace({"item": {"007": "7"}}), {}, "unknown ids .*: 7"),
+        (GOOD.assign(item=GOOD["item"] + ".0"), {}, "saved them as decimals"),
         (GOOD.assign(trait="opennes"), {}, "Did you mean 'openness'"),
         (GOOD.assign(prediction=GUESS / 5), {}, "out of range"),
         (GOOD.assign(prediction=[6, *GUESS[1:]]), {"scale": "1,5"}, "out of range, 1 to 5 .ids 000"),

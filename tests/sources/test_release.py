@@ -55,6 +55,13 @@ def test_damaged_download_is_named_and_not_kept(upstream, name):
     assert set(snapshot(release.folder())) <= set(FILES) - {name}
 
 
+@pytest.mark.parametrize("name", FILES)
+def test_changed_line_endings_are_named(upstream, name):
+    upstream["files"][name] = FILES[name].replace(b"\n", b"\r\n")
+    with pytest.raises(InputError, match=r"core\.autocrlf=true"):
+        release.fetch(logs=True)
+
+
 def test_broken_off_download_leaves_no_file(upstream):
     upstream["cut"] = 100
     with pytest.raises(InputError, match="broke off"):

@@ -75,6 +75,7 @@ def test_summary_row_is_left_out_aloud(tmp_path):
         (b"\x00\x01\x02", "t.csv", "NUL"),
         ('{"item": 1}\n{"item": \n', "t.jsonl", "line 2: not JSON"),
         ('{"item": 1}\n5\n', "t.jsonl", "line 2: expected a JSON object"),
+        pytest.param("[" * 10_000 + "]" * 10_000, "t.json", "nested too deeply", id="deep"),
         (CLEAN, "t.xlsx", "not a readable Excel"),
         (CLEAN, "t.xls", "Save it as"),
     ],

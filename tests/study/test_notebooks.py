@@ -76,6 +76,7 @@ def test_notebooks_take_a_users_own_files(tmp_path):
     assert "<b>" not in (out / "notebooks/05-protocol.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_plain_papermill_with_parameters_as_text(tmp_path):
     words = ["-p", "show_text", "false", "-p", "dimensions", "T/F,J/P", "-p", "formats", "svg", "-p", "offline", "true"]
     words += ["-p", "tolerance", "1e-8"]

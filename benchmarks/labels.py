@@ -49,6 +49,20 @@ def measure(library: str, case: str) -> tuple[float, int]:
     return time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
 
 
+def compare_methods(ratings: pd.DataFrame, truth: pd.Series) -> None:
+    """Each method's RMSE against the true level, from 0 to 1, and its gap from the votes' with a 95% interval."""
+    from mbtilib import metrics, softlabels, stats
+
+    true = (truth - truth.min()) / (truth.max() - truth.min())
+    soft = {
+        method: softlabels(ratings, method=method).set_index("item")["soft_label"][truth.index]
+        for method in ("vote", "paper", "dawid-skene", "graded")
+    }
+    for method, labels in soft.items():
+        gap = stats.bootstrap(lambda t, a, b: metrics.rmse(t, a) - metrics.rmse(t, b), true, labels, soft["vote"])
+        print(f"  {method}: RMSE {metrics.rmse(true, labels):.3f}; minus the votes' {stats.in_words(gap, '+.3f')}")
+
+
 if __name__ == "__main__":
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         for case in CASES:
@@ -62,3 +76,4 @@ if __name__ == "__main__":
             for name in ("mbtilib", "crowd-kit")
         }
         print(path.stem, ", ".join(f"{name} {score:.2%}" for name, score in scores.items()))
+        compare_methods(ratings, truth)

@@ -153,7 +153,7 @@ def agreement(
 def softlabels(
     ratings: Ratings,
     levels: Levels = None,
-    method: Annotated[str, Option(help="paper, dawid-skene or graded.")] = "paper",
+    method: Annotated[str, Option(help="paper, vote, dawid-skene or graded.")] = "paper",
     tol: Annotated[float | None, Option(help="The stopping tolerance, if not the method's own.")] = None,
     max_iter: Annotated[int | None, Option(help="The most iterations, if not the method's own.")] = None,
     out: OutCsv = None,

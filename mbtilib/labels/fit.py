@@ -73,15 +73,10 @@ class Fit:
     @property
     def report(self) -> str:
         """One line on what was fitted and how it ended."""
-        panel = self._panel
-        levels = (" < " if panel.ordered else ", ").join(map(str, panel.levels))
         outcome = "converged" if self.converged else "stopped without converging"
         if self.converged and self.method == "paper" and self.history["change"].iloc[-1] >= CONVERGED_TOLERANCE:
             outcome = "met its tolerance, short of convergence,"
-        return (
-            f"{panel.trait}: {len(panel.items):,} items, {len(panel.raters):,} raters, levels {levels}; "
-            f"{self.method} {outcome} after {len(self.history)} iterations"
-        )
+        return f"{self._panel.summary}; {self.method} {outcome} after {len(self.history)} iterations"
 
     @property
     def log_likelihood(self) -> float:

@@ -1,18 +1,20 @@
-"""The three soft-label methods behind one call."""
+"""The soft-label methods behind one call."""
 
 from collections.abc import Callable
 
 import pandas as pd
 
-from mbtilib.errors import unknown
+from mbtilib.errors import unknown, warn
 from mbtilib.labels.dawid_skene import dawid_skene
 from mbtilib.labels.fit import Fit
 from mbtilib.labels.graded import graded_response
 from mbtilib.labels.paper import paper_em
+from mbtilib.labels.vote import by_class, vote, warn_if_astray
 from mbtilib.sources.levels import Levels
-from mbtilib.sources.ratings import read_ratings
+from mbtilib.sources.ratings import Panel, read_ratings
 from mbtilib.sources.tables import Source
 
+VOTE = "vote"  # it fits nothing, unlike these
 METHODS: dict[str, Callable[..., Fit]] = {"paper": paper_em, "dawid-skene": dawid_skene, "graded": graded_response}
 
 
@@ -29,22 +31,37 @@ def softlabels(
     Args:
         ratings: A file or table: long (`item, rater, rating`), wide (a column for each rater), or the release's.
         levels: The scale, lowest first. MBTI levels and numbers need none.
-        method: `paper`, `dawid-skene` or `graded`.
+        method: `paper`, `vote`, `dawid-skene` or `graded`. The first warns if its labels stray from the ratings.
         max_iter: The most iterations, if not the method's own.
         tol: The stopping tolerance, if not the method's own.
 
     Returns: `item, trait, soft_label, hard_label`, from 0 for the lowest level to 1 for the highest, with an interval
-        where the method gives one. `attrs["report"]` says what was fitted and how it ended.
+        where the method gives one. For levels with no order, `vote` and `dawid-skene` give a column `prob_LEVEL` for
+        each in place of the soft label. `attrs["report"]` says what was fitted and how it ended.
     Source: See `paper_em`, `dawid_skene` and `graded_response`.
 
     >>> ratings = pd.DataFrame({"item": list("wxyz"), "ann": [1, 2, 3, 4], "bo": [1, 3, 2, 4], "cy": [2, 1, 4, 4]})
     >>> mbtilib.softlabels(ratings)["hard_label"].tolist()
     ['low', 'low', 'high', 'high']
     """
-    if method not in METHODS:
-        raise unknown("method", method, METHODS)
+    if method not in (*METHODS, VOTE):
+        raise unknown("method", method, [*METHODS, VOTE])
     settings = {name: value for name, value in {"max_iter": max_iter, "tol": tol}.items() if value is not None}
-    fits = [METHODS[method](panel, **settings) for panel in read_ratings(ratings, levels).values()]
-    table = pd.concat([fit.table for fit in fits], ignore_index=True)
-    table.attrs["report"] = "\n".join(fit.report for fit in fits)
+    tables, reports = zip(
+        *(_labelled(panel, method, settings) for panel in read_ratings(ratings, levels).values()), strict=True
+    )
+    table = pd.concat(tables, ignore_index=True)
+    table.attrs["report"] = "\n".join(reports)
     return table
+
+
+def _labelled(panel: Panel, method: str, settings: dict[str, float]) -> tuple[pd.DataFrame, str]:
+    """One trait's labels, and a line on how they were made."""
+    if not panel.ordered and method in (VOTE, "dawid-skene"):
+        warn(f"{panel.trait}: the levels have no order, so each gets a probability. For one soft label, give --levels.")
+    if method == VOTE:
+        return vote(panel), f"{panel.summary}; votes counted"
+    fit = METHODS[method](panel, **settings)
+    if method == "paper":
+        warn_if_astray(fit)
+    return fit.table if panel.ordered else by_class(panel, fit.posteriors.to_numpy()), fit.report

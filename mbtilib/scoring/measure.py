@@ -34,7 +34,10 @@ class Target:
         self.labels = labels.dropna()
         self.mean = metrics.constant(self.labels)
         self.sd = self.labels.std(ddof=0) or 1.0
-        self.middle = MIDPOINT if labels.name in DIMENSIONS else self.mean
+        # A trait with two values has its classes already. Its mean would move the cut towards the commoner one.
+        halves = (self.labels.min() + self.labels.max()) / 2 if self.labels.nunique() == 2 else self.mean
+        self.middle = MIDPOINT if labels.name in DIMENSIONS else halves
+        self._centres = {"poles": self.middle, "two_class": halves, "three_class": self.mean}
         self.low, self.high = _ends(self.labels, scale)
         self._true_classes = {view: self._classes(self.labels.to_numpy(), view) for view in VIEWS}
         if hard is not None and labels.name in DIMENSIONS:
@@ -81,7 +84,7 @@ class Target:
 
     def _classes(self, values: np.ndarray, view: str) -> np.ndarray:
         """A value exactly on a cut is low when there are two classes, and medium when there are three."""
-        z = ((values - (self.middle if view == "poles" else self.mean)) / self.sd).round(12)
+        z = ((values - self._centres[view]) / self.sd).round(12)
         return np.select([z > 1, z < -1], [HIGH, LOW], MEDIUM) if view == "three_class" else np.where(z > 0, HIGH, LOW)
 
 

@@ -7,6 +7,8 @@ from mbtilib.errors import InputError, some, warn
 from mbtilib.sources.tables import read_text
 
 MAX_BYTES = 16 << 20
+# A comma or semicolon separates only before a number, since it may be part of an emoticon.
+_SEPARATOR = r"\s*\t[\s,;]*|(?<=[\w*])\s*[,;][\s,;]*(?=\d)|[,;](?=\d)"
 _CATEGORY = re.compile(r"(\d{1,9})[\s,;]+(\S.*)")
 
 
@@ -31,7 +33,7 @@ def read_dictionary(path: str | Path) -> dict[str, list[str]]:
         if re.search(r"<\w+>|\([\w ]+\)", line):  # LIWC's rules about the word before or after
             conditional.append(line.split()[0])
             continue
-        first, *rest = re.split(r"\s*[\t,;][\s,;]*", line)
+        first, *rest = re.split(_SEPARATOR, line)
         entry, *numbers = [first, *" ".join(rest).split()] if rest else re.split(r" +(?=\d+\b)", first)
         if not numbers or not all(re.fullmatch(r"\d{1,9}", number) and int(number) in names for number in numbers):
             raise InputError(f"{path.name}, line {at}: expected an entry and the numbers of listed categories.")

@@ -58,6 +58,9 @@ def find_levels(trait: str, values: list[object], counts: np.ndarray, given: Lev
     numbers = sorted({key for key, *_ in rated if isinstance(key, float)})
     ordered = covers(numbers) > 0.5
     words = {key: as_text(value) for key, value, _ in reversed(rated)}
+    if words and not ordered and (nones := [value for value in values if fold(value) == "none"]):
+        words["none"] = as_text(nones[0])
+        warn(f"{trait}: {nones[0]!r} is read as a level. If it marks a missing rating, give --levels without it.")
     levels = (
         tuple(int(n) if n.is_integer() else n for n in numbers) if ordered else tuple(sorted(words.values(), key=fold))
     )

@@ -38,6 +38,11 @@ class Panel:
     rater: np.ndarray
     level: np.ndarray
 
+    @property
+    def summary(self) -> str:
+        levels = (" < " if self.ordered else ", ").join(map(str, self.levels))
+        return f"{self.trait}: {len(self.items):,} items, {len(self.raters):,} raters, levels {levels}"
+
     def select(self, keep: np.ndarray) -> "Panel":
         """Some of the ratings. Items and raters keep their positions."""
         return replace(self, item=self.item[keep], rater=self.rater[keep], level=self.level[keep])

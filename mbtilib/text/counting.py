@@ -71,7 +71,7 @@ def categories(corpus: Corpus, dictionary: Mapping[str, Sequence[str]]) -> pd.Da
     signs: dict[str, set[int]] = defaultdict(set)
     for at, entries in enumerate(dictionary.values()):
         for entry in entries:
-            if re.match(r"['’]?\w", entry):
+            if re.fullmatch(r"['’]?\w(.*[\w'’])?\*?", entry):
                 homes[" ".join(words(entry)) + "*" * entry.endswith("*")].add(at)
             else:
                 signs[entry].add(at)
@@ -97,11 +97,19 @@ def categories(corpus: Corpus, dictionary: Mapping[str, Sequence[str]]) -> pd.Da
                     " ".join(tokens[start:end]) for end in range(start + 2, min(start + longest, len(tokens)) + 1)
                 )
         hits = [(home(gram), n) for gram, n in grams.items()]
-        for places, n in hits + [(list(at), "\n".join(posts).count(sign)) for sign, at in signs.items()]:
+        text = "\n".join(posts)
+        for places, n in hits + [(list(at), _count_sign(sign, text)) for sign, at in signs.items()]:
             for at in places:
                 row[at] += n
         rows.append(row)
     return pd.DataFrame(rows, corpus.users.index, list(dictionary)).mul(100 / lengths(corpus), axis=0)
+
+
+def _count_sign(sign: str, text: str) -> int:
+    """An entry that starts or ends with a mark is matched as written. One like `ex-*` must start a word."""
+    if not re.match(r"\w", sign):
+        return text.count(sign)
+    return len(re.findall(rf"(?<!\w){re.escape(sign.removesuffix('*'))}", text, re.IGNORECASE))
 
 
 def guide_signs(names: Sequence[str], first: str, second: str) -> np.ndarray:

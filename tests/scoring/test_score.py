@@ -199,3 +199,13 @@ def test_r_and_auc_equal_scipy_and_scikit_learn_with_ties_and_a_constant_has_no_
     expected = [stats.pearsonr(TRUTH, tied).statistic, metrics.roc_auc_score(TRUTH.mean() < TRUTH, tied)]
     assert list(found["value"]) == pytest.approx(expected) and (found["low"] < found["value"]).all()
     assert list(found["constant"]) == pytest.approx([np.nan, 0.5], nan_ok=True)
+
+
+@pytest.mark.parametrize(("no", "yes"), [("n", "y"), (0, 1), (1, 2)])
+def test_a_yes_or_no_trait_is_cut_between_its_values_and_not_at_its_mean(no, yes):
+    is_yes = np.arange(40) < 32
+    corpus = pd.DataFrame({"id": range(40), "text": "x", "open": np.where(is_yes, yes, no)})
+    guesses = predictions(corpus, "open", np.where(is_yes, 0.6, 0.4) + (no == 1))
+    table = mbtilib.score(guesses, corpus).summary.set_index(["view", "metric"])
+    assert table.loc[[("paper", "pole_accuracy"), ("two_class", "accuracy")], "value"].tolist() == [1, 1]
+    assert mbtilib.compare(guesses, corpus, against="constant")["estimate"][0] == pytest.approx(0.2)

@@ -93,3 +93,14 @@ def test_remembered_counts_follow_the_posts_and_the_ids():
     assert counting.style(corpus)["exclamations"].to_dict() == {"a": 100, "b": 100}
     renamed = read_corpus(corpus.users.reset_index().assign(id=["c", "d"]))
     assert list(counting.style(renamed).index) == ["c", "d"]
+
+
+@pytest.mark.parametrize("separator", ["\t", " ", ",", ";"])
+def test_entries_with_marks_match_as_written(tmp_path, separator):
+    entries = [";)", "(;", "ex-*", "8)", "glad"]
+    lines = ["%", *(f"{n} c{n}" for n in range(5)), "%", *(f"{entry}{separator}{n}" for n, entry in enumerate(entries))]
+    (tmp_path / "d.dic").write_text("\n".join(lines))
+    dictionary = read_dictionary(tmp_path / "d.dic")
+    assert list(dictionary.values()) == [[entry] for entry in entries]
+    corpus = read_corpus(pd.DataFrame({"text": ["Ex-wife ;) (; 8) glad", "An exam (at 8 or 18); apex-like"]}))
+    assert (counting.categories(corpus, dictionary) > 0).to_numpy().tolist() == [[True] * 5, [False] * 5]

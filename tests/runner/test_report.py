@@ -95,7 +95,7 @@ def test_a_swept_page_says_what_it_changed_and_what_did_not_run(page, tmp_path):
     expect(page.locator("#missing")).to_contain_text("quality, models, dreaddit")
     for name in "index.html", "claims.html", "notebooks/02-soft-labels.html":
         page.goto((out / "2-1e-8" / name).as_uri())
-        expect(page.locator("#changed")).to_contain_text(re.compile(r"(?s)tolerance = 1e-08.*the paper's settings"))
+        expect(page.locator("#changed")).to_contain_text(re.compile("tolerance 1e-08.*the paper.s settings", re.S))
 
     (out / "1-0-1").mkdir(exist_ok=True)
     (out / "1-0-1/mine.txt").write_text("kept")

@@ -101,7 +101,7 @@ def test_a_swept_page_says_what_it_changed_and_what_did_not_run(page, tmp_path):
     (out / "1-0-1/mine.txt").write_text("kept")
     swept(tmp_path, "start", "dimensions", "E/I", "T/F")
     check_pages(page, out)
-    left = {name for name in snapshot(out) if not name.startswith(("1-e-i/", "2-t-f/"))}
+    left = {name for name in snapshot(out) if not name.startswith(("1-ei/", "2-tf/"))}
     assert left <= {"index.html", ".lock", "1-0-1/mine.txt", "figures/first-result.csv", "figures/follow-up.csv"}
     assert "1-0-1/mine.txt" in left
 

@@ -54,16 +54,7 @@ class Fit:
     def table(self) -> pd.DataFrame:
         """`item, trait, soft_label, hard_label`. The hard label is the majority's pole; the soft label breaks a tie."""
         self._panel.need_order("A soft label")
-        side = majority_pole(self._patterns)
-        side = np.where(side == 0, np.sign((self._labels["soft_label"] - MIDPOINT).round(9)), side)
-        first, second = poles(self._panel.trait)
-        labels = self._labels.copy()
-        labels.insert(1, "hard_label", np.array([first, "tie", second])[side.astype(int) + 1])
-        labels["ratings"] = self._patterns.votes.sum(axis=1).astype(int)
-        table = labels.take(self._patterns.of_item).reset_index(drop=True)
-        table.insert(0, "item", self._panel.items)
-        table.insert(1, "trait", self._panel.trait)
-        return table
+        return label_table(self._panel, self._patterns, self._labels)
 
     @property
     def panel(self) -> Panel:
@@ -133,6 +124,20 @@ class Fit:
         posteriors = self._posteriors[self._patterns.of_item[item]]
         levels = np.einsum("nc,nck->nk", posteriors, self._confusion[rater])
         return levels / levels.sum(axis=1, keepdims=True)
+
+
+def label_table(panel: Panel, patterns: Patterns, by_pattern: pd.DataFrame) -> pd.DataFrame:
+    """From each pattern's `soft_label`, a row for each item with its hard label and number of ratings."""
+    side = majority_pole(patterns)
+    side = np.where(side == 0, np.sign((by_pattern["soft_label"] - MIDPOINT).round(9)), side)
+    first, second = poles(panel.trait)
+    labels = by_pattern.copy()
+    labels.insert(1, "hard_label", np.array([first, "tie", second])[side.astype(int) + 1])
+    labels["ratings"] = patterns.votes.sum(axis=1).astype(int)
+    table = labels.take(patterns.of_item).reset_index(drop=True)
+    table.insert(0, "item", panel.items)
+    table.insert(1, "trait", panel.trait)
+    return table
 
 
 def check_settings(max_iter: int, tol: float) -> None:

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 from mbtilib.errors import warn
-from mbtilib.labels.fit import Fit
+from mbtilib.labels.fit import Fit, label_table
 from mbtilib.labels.order import ordered_pairs
-from mbtilib.labels.patterns import find_patterns, majority_pole
+from mbtilib.labels.patterns import find_patterns
 from mbtilib.sources.ratings import Panel
-from mbtilib.traits import MIDPOINT, poles
+from mbtilib.traits import MIDPOINT
 
 FAR = 0.25  # from the votes, on the scale from 0 to 1
 
@@ -16,16 +16,10 @@ FAR = 0.25  # from the votes, on the scale from 0 to 1
 def vote(panel: Panel) -> pd.DataFrame:
     """As `Fit.table`, with each item's mean position on the scale. Levels with no order get their shares of votes."""
     patterns = find_patterns(panel)
+    if panel.ordered:
+        return label_table(panel, patterns, pd.DataFrame({"soft_label": _mean_position(patterns.votes)}))
     votes = patterns.votes[patterns.of_item]
-    if not panel.ordered:
-        return by_class(panel, votes / votes.sum(axis=1, keepdims=True))
-    soft = _mean_position(votes)
-    side = majority_pole(patterns)[patterns.of_item]
-    side = np.where(side == 0, np.sign((soft - MIDPOINT).round(9)), side)
-    first, second = poles(panel.trait)
-    hard = np.array([first, "tie", second])[side.astype(int) + 1]
-    columns = {"soft_label": soft, "hard_label": hard, "ratings": np.bincount(panel.item)}
-    return pd.DataFrame({"item": panel.items, "trait": panel.trait, **columns})
+    return by_class(panel, votes / votes.sum(axis=1, keepdims=True))
 
 
 def by_class(panel: Panel, probabilities: np.ndarray) -> pd.DataFrame:

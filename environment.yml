@@ -20,6 +20,7 @@ dependencies:
   - pandas>=3.0
   - papermill>=2.6
   - pooch>=1.8
+  - pyarrow>=17
   - pydantic>=2.8
   - requests>=2.32
   - scikit-learn>=1.6

@@ -27,6 +27,7 @@ _HOMES = {
     "graded_response": "labels.graded",
     "init": "runner.project",
     "paper_em": "labels.paper",
+    "read_corpus": "sources.corpus",
     "softlabels": "labels.methods",
     "run": "runner.run",
     "score": "scoring.score",

@@ -5,14 +5,16 @@ import signal
 import sys
 import time
 import warnings
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 import mbtilib
-from mbtilib.errors import DataWarning, InputError, show_warnings_as_notes
+from mbtilib import options
+from mbtilib.errors import DataWarning, InputError, listening, show_warnings_as_notes
 from mbtilib.terminal import as_text, check_files, check_tables, emit, note, save, show, show_run, show_scores
 
 app = typer.Typer(
@@ -24,37 +26,12 @@ app = typer.Typer(
 )
 
 
-Ratings = Annotated[Path, Argument(metavar="RATINGS", help="A long or wide table: CSV, TSV, Excel or JSON Lines.")]
-Levels = Annotated[
-    str | None, Option(metavar="A,B,...", help="The scale, lowest first. MBTI levels and numbers need none.")
-]
-OutCsv = Annotated[Path | None, Option(metavar="CSV", help="Write the table to this file.")]
-CorpusFile = Annotated[Path | None, Option(metavar="FILE", help="Users, posts and labels. The default is MbtiBench.")]
-Model = Annotated[str, Option(metavar="NAME", help="The model's name on the server.")]
-BaseUrl = Annotated[str, Option(metavar="URL", help="The server, such as http://localhost:8000/v1.")]
-RunFolder = Annotated[Path | None, Option(metavar="DIR", help="Folder for replies and results. A run resumes from it.")]
-Limit = Annotated[int | None, Option(help="Take a fixed random sample of this size.")]
-Rounds = Annotated[int, Option(help="How often to ask everything.")]
-Templates = Annotated[Path | None, Option(metavar="DIR", help="Your own prompts.toml or questionnaire.toml.")]
-Concurrency = Annotated[int, Option(help="Requests in flight at once.")]
-Temperature = Annotated[float, Option(help="The sampling temperature.")]
-MaxTokens = Annotated[int, Option(help="The longest reply. Reasoning models need more.")]
-Timeout = Annotated[float, Option(help="Seconds to wait for one reply.")]
-DryRun = Annotated[bool, Option("--dry-run", help="Show a prompt, and count requests and tokens. Send nothing.")]
-Offline = Annotated[bool, Option("--offline", help="Download nothing; use the cached release if there is one.")]
-Notebooks = Annotated[Path | None, Option(metavar="DIR", help="Use the notebooks in this folder from `init`.")]
-Predictions = Annotated[list[Path], Argument(metavar="PREDICTIONS...", help="Predictions files or run folders.")]
-Splits = Annotated[Path | None, Option(metavar="CSV", help="Partitions to use in place of the standard ones.")]
-Seed = Annotated[int, Option(help="Of the partitions, and of whatever else is random.")]
-Scale = Annotated[str | None, Option(metavar="LOW,HIGH", help="The ends of the labels' scale, such as 1,5.")]
-
-
 @app.command(context_settings={"ignore_unknown_options": True})
 def run(
     words: Annotated[list[str] | None, Argument(metavar="[SECTION]... [-p NAME VALUE]...", show_default=False)] = None,
     out: Annotated[Path, Option(help="Folder for the results.")] = Path("results"),
-    offline: Offline = False,
-    notebooks: Notebooks = None,
+    offline: options.Offline = False,
+    notebooks: options.Notebooks = None,
 ) -> None:
     """Run the study: figures, tables, the claims ledger and index.html.
 
@@ -76,8 +53,8 @@ def run(
 def sweep(
     words: Annotated[list[str], Argument(metavar="SECTION NAME VALUE VALUE... [-p NAME VALUE]...")],
     out: Annotated[Path, Option(help="Folder for the runs and their comparison.")] = Path("results/sweep"),
-    offline: Offline = False,
-    notebooks: Notebooks = None,
+    offline: options.Offline = False,
+    notebooks: options.Notebooks = None,
 ) -> None:
     """Run one section for several values of a parameter, and set what changes side by side."""
     plain, parameters = _sections_and_parameters(words)
@@ -134,15 +111,20 @@ def fetch(
 
 @app.command()
 def agreement(
-    ratings: Ratings,
-    levels: Levels = None,
+    ratings: options.Ratings,
+    levels: options.Levels = None,
+    item: options.Item = None,
+    rater: options.Rater = None,
+    rating: options.Rating = None,
+    layout: options.Layout = None,
     min_accuracy: Annotated[float, Option(help="The gate's mark for each rater's accuracy.")] = 0.8,
     min_kappa: Annotated[float, Option(help="The gate's mark for kappa.")] = 0.45,
     recheck: Annotated[int, Option(help="How many disputed items to list for each trait.")] = 10,
     out: Annotated[Path | None, Option(help="A folder to write the four tables to, as CSV.")] = None,
 ) -> None:
     """Kappa, alpha, each rater's accuracy, the trial-round gate, and the items most worth a recheck."""
-    result = mbtilib.agreement(ratings, levels=levels, min_accuracy=min_accuracy, min_kappa=min_kappa, recheck=recheck)
+    reading = {"levels": levels, "item": item, "rater": rater, "rating": rating, "layout": layout}
+    result = mbtilib.agreement(ratings, min_accuracy=min_accuracy, min_kappa=min_kappa, recheck=recheck, **reading)
     check_tables(vars(result), out, ratings)
     for name, table in vars(result).items():
         show(name.capitalize(), table)
@@ -151,15 +133,20 @@ def agreement(
 
 @app.command()
 def softlabels(
-    ratings: Ratings,
-    levels: Levels = None,
+    ratings: options.Ratings,
+    levels: options.Levels = None,
+    item: options.Item = None,
+    rater: options.Rater = None,
+    rating: options.Rating = None,
+    layout: options.Layout = None,
     method: Annotated[str, Option(help="paper, vote, dawid-skene or graded.")] = "paper",
     tol: Annotated[float | None, Option(help="The stopping tolerance, if not the method's own.")] = None,
     max_iter: Annotated[int | None, Option(help="The most iterations, if not the method's own.")] = None,
-    out: OutCsv = None,
+    out: options.OutCsv = None,
 ) -> None:
     """Turn ratings into a soft label for each item: 0 for the lowest level or first letter, 1 for the highest."""
-    table = mbtilib.softlabels(ratings, method=method, levels=levels, tol=tol, max_iter=max_iter)
+    reading = {"levels": levels, "item": item, "rater": rater, "rating": rating, "layout": layout}
+    table = mbtilib.softlabels(ratings, method=method, tol=tol, max_iter=max_iter, **reading)
     note(table.attrs["report"])
     emit(table, out, [ratings])
 
@@ -167,6 +154,9 @@ def softlabels(
 @app.command()
 def audit(
     corpus: Annotated[Path, Argument(metavar="CORPUS", help="Users and their posts.")],
+    id: options.Id = None,
+    text: options.Text = None,
+    traits: options.Traits = None,
     clean: Annotated[Path | None, Option(metavar="OUT.jsonl", help="Write a cleaned copy here.")] = None,
     anonymize: Annotated[bool, Option("--anonymize", help="In that copy, replace names with markers.")] = False,
     min_words: Annotated[int, Option(help="In that copy, drop users left with fewer words.")] = 100,
@@ -177,9 +167,10 @@ def audit(
 
     if anonymize and not clean:
         raise InputError("--anonymize changes the cleaned copy, so it needs --clean OUT.jsonl.")
-    found = vars(mbtilib.audit(corpus))
+    users = mbtilib.read_corpus(corpus, id=id, text=text, traits=traits)
+    found = vars(mbtilib.audit(users))
     check_tables(found, out, corpus)
-    cleaned = clean and mbtilib.clean(corpus, clean, anonymize=anonymize, min_words=min_words)
+    cleaned = clean and mbtilib.clean(users, clean, anonymize=anonymize, min_words=min_words)
     for name, table in found.items():
         show(name.capitalize(), table, most=20)
         save(table, out and out / f"{name}.csv", [corpus])
@@ -194,44 +185,47 @@ def audit(
 @app.command()
 def evaluate(
     context: typer.Context,
-    model: Model,
-    base_url: BaseUrl,
-    out: RunFolder = None,
+    model: options.Model,
+    base_url: options.BaseUrl,
+    out: options.RunFolder = None,
     method: Annotated[str, Option(help="zero-shot, step-by-step, few-shot, psycot or logprob.")] = "zero-shot",
     labels: Annotated[str, Option(help="soft (a score from 1 to 9) or hard (a pole).")] = "soft",
-    corpus: CorpusFile = None,
+    corpus: options.CorpusFile = None,
+    id: options.Id = None,
+    text: options.Text = None,
+    traits: options.Traits = None,
     dimensions: Annotated[str | None, Option(metavar="E/I,...", help="Rate only these.")] = None,
-    limit: Limit = None,
-    rounds: Rounds = 1,
+    limit: options.Limit = None,
+    rounds: options.Rounds = 1,
     name: Annotated[str | None, Option(help="What to call the model in tables.")] = None,
-    templates: Templates = None,
-    concurrency: Concurrency = 8,
-    temperature: Temperature = 0,
-    max_tokens: MaxTokens = 1024,
-    timeout: Timeout = 300,
-    dry_run: DryRun = False,
+    templates: options.Templates = None,
+    concurrency: options.Concurrency = 8,
+    temperature: options.Temperature = 0,
+    max_tokens: options.MaxTokens = 1024,
+    timeout: options.Timeout = 300,
+    dry_run: options.DryRun = False,
 ) -> None:
     """Rate a corpus with a model on an OpenAI-compatible server. The key, if any, comes from OPENAI_API_KEY."""
-    show_run(mbtilib.evaluate(**context.params))
+    show_run(mbtilib.evaluate(**_with_corpus(context.params)))
 
 
 @app.command()
 def stress(
     context: typer.Context,
-    model: Model,
-    base_url: BaseUrl,
-    out: RunFolder = None,
-    rounds: Rounds = 1,
-    limit: Limit = None,
+    model: options.Model,
+    base_url: options.BaseUrl,
+    out: options.RunFolder = None,
+    rounds: options.Rounds = 1,
+    limit: options.Limit = None,
     posts: Annotated[Path | None, Option(help="A Dreaddit file, in place of the release's 300 posts.")] = None,
     recorded_profiles: Annotated[bool, Option("--recorded-profiles", help="Use gpt-4o's, from the release.")] = False,
     profile_model: Annotated[str | None, Option(help="Another model on the same server, to infer profiles.")] = None,
-    templates: Templates = None,
-    concurrency: Concurrency = 8,
-    temperature: Temperature = 0,
-    max_tokens: MaxTokens = 1024,
-    timeout: Timeout = 300,
-    dry_run: DryRun = False,
+    templates: options.Templates = None,
+    concurrency: options.Concurrency = 8,
+    temperature: options.Temperature = 0,
+    max_tokens: options.MaxTokens = 1024,
+    timeout: options.Timeout = 300,
+    dry_run: options.DryRun = False,
 ) -> None:
     """Rerun the Dreaddit experiment: no profile, a hard one, a soft one, a reversed one and another poster's."""
     show_run(mbtilib.stress(**context.params))
@@ -239,17 +233,21 @@ def stress(
 
 @app.command()
 def split(
-    corpus: CorpusFile = None,
+    corpus: options.CorpusFile = None,
+    id: options.Id = None,
+    text: options.Text = None,
+    traits: options.Traits = None,
     seed: Annotated[int, Option(help="0 gives MbtiBench's standard partitions.")] = 0,
-    out: OutCsv = None,
+    out: options.OutCsv = None,
     report: Annotated[Path | None, Option(metavar="CSV", help="Write each variable's balance to this file.")] = None,
 ) -> None:
     """Make ten ordered, balanced 75/25 partitions, and report their balance beside plain random splits."""
     from mbtilib.scoring.splits import balance_by_kind
 
     check_files(out, report, [corpus])
-    table = mbtilib.split(corpus, seed=seed)
-    gaps = mbtilib.balance(table, corpus, seed=seed)
+    users = mbtilib.read_corpus(corpus, id=id, text=text, traits=traits)
+    table = mbtilib.split(users, seed=seed)
+    gaps = mbtilib.balance(table, users, seed=seed)
     note(as_text("Gap between test and training means, in SDs", balance_by_kind(gaps)))
     emit(table, out, [corpus])
     save(gaps, report, [corpus])
@@ -259,65 +257,74 @@ def split(
 def baseline(
     context: typer.Context,
     out: Annotated[Path, Option(metavar="DIR", help="Folder for predictions.csv and the partitions.")],
-    corpus: CorpusFile = None,
-    seed: Seed = 0,
-    splits: Splits = None,
+    corpus: options.CorpusFile = None,
+    id: options.Id = None,
+    text: options.Text = None,
+    traits: options.Traits = None,
+    seed: options.Seed = 0,
+    splits: options.Splits = None,
     embeddings: Annotated[bool, Option("--embeddings", help="Add sentence embeddings. Needs the ml extra.")] = False,
     embedding_model: Annotated[str | None, Option(metavar="NAME", help="A model or folder in place of MiniLM.")] = None,
     weak: Annotated[Path | None, Option(metavar="FILE", help="A raw, self-labelled corpus to learn from too.")] = None,
     predict: Annotated[Path | None, Option(metavar="FILE", help="Train on all of --corpus, and predict this.")] = None,
 ) -> None:
     """Train the constant, TF-IDF, style and stacked baselines, and predict each partition's test part."""
-    from mbtilib.scoring.score import main_metric
-
-    mbtilib.baseline(**context.params)
+    arguments = _with_corpus(context.params)
+    mbtilib.baseline(**arguments)
     note(f"Wrote {out / 'predictions.csv'}")
     if predict:
         note(f"If {predict.name} has labels, score them with: mbtilib score {out} --corpus {predict}")
         return
-    scores = mbtilib.score(out, corpus, seed=seed)
-    metric = main_metric(scores.table["trait"])
-    show(f"Mean {metric} over the partitions, with its 95% interval", scores.leaderboard(metric))
+    show_scores(mbtilib.score(out, arguments["corpus"], seed=seed), arguments["corpus"])
 
 
 @app.command()
 def score(
-    predictions: Predictions,
-    corpus: CorpusFile = None,
-    splits: Splits = None,
-    seed: Seed = 0,
-    scale: Scale = None,
+    predictions: options.Predictions,
+    corpus: options.CorpusFile = None,
+    id: options.Id = None,
+    text: options.Text = None,
+    traits: options.Traits = None,
+    splits: options.Splits = None,
+    seed: options.Seed = 0,
+    scale: options.Scale = None,
     bins: Annotated[str, Option(help="release, nine or ten, for the segmented metrics.")] = "release",
     out: Annotated[Path | None, Option(metavar="CSV", help="Write every metric of every partition here.")] = None,
     entries: Annotated[Path | None, Option(metavar="CSV", help="Write each entry's error and correctness.")] = None,
+    full: Annotated[bool, Option("--full", help="Print every view's metrics for each system.")] = False,
 ) -> None:
     """Score predictions in three views and by the paper's metrics, with intervals, beside the constant."""
     inputs = [*predictions, corpus, splits]
     check_files(out, entries, inputs)
-    scores = mbtilib.score(predictions, corpus, splits=splits, seed=seed, scale=scale, bins=bins)
+    users = mbtilib.read_corpus(corpus, id=id, text=text, traits=traits)
+    scores = mbtilib.score(predictions, users, splits=splits, seed=seed, scale=scale, bins=bins)
     save(scores.table, out, inputs)
     save(scores.entries, entries, inputs)
-    show_scores(scores.summary)
+    show_scores(scores, users, full=full)
 
 
 @app.command()
 def compare(
     predictions: Annotated[list[Path], Argument(metavar="A B ...", help="Predictions files or run folders.")],
-    corpus: CorpusFile = None,
+    corpus: options.CorpusFile = None,
+    id: options.Id = None,
+    text: options.Text = None,
+    traits: options.Traits = None,
     systems: Annotated[str | None, Option(metavar="A,B,...", help="Compare only these systems.")] = None,
     against: Annotated[
         str | None, Option(metavar="NAME", help="One system to test each against; `constant` needs no file.")
     ] = None,
     view: Annotated[str, Option(help="The classes for accuracy: poles, two-class or three-class.")] = "poles",
     per_partition: Annotated[bool, Option("--per-partition", help="Give each partition's own tests.")] = False,
-    splits: Splits = None,
-    seed: Seed = 0,
-    scale: Scale = None,
-    out: OutCsv = None,
+    splits: options.Splits = None,
+    seed: options.Seed = 0,
+    scale: options.Scale = None,
+    out: options.OutCsv = None,
 ) -> None:
     """Test whether systems differ: exact binomial, averaged t and paired squared error, with Holm's correction."""
-    options = {"systems": systems, "against": against, "view": view, "per_partition": per_partition}
-    table = mbtilib.compare(predictions, corpus, splits=splits, seed=seed, scale=scale, **options)
+    users = mbtilib.read_corpus(corpus, id=id, text=text, traits=traits)
+    chosen = {"systems": systems, "against": against, "view": view, "per_partition": per_partition}
+    table = mbtilib.compare(predictions, users, splits=splits, seed=seed, scale=scale, **chosen)
     save(table, out, [*predictions, corpus, splits])
     for (a, b), part in table.groupby(["a", "b"], sort=False):
         show(f"{a} minus {b}, with 95% intervals", part.drop(columns=["a", "b"]), digits=4)
@@ -325,15 +332,19 @@ def compare(
 
 @app.command()
 def calibrate(
-    predictions: Predictions,
-    corpus: CorpusFile = None,
+    predictions: options.Predictions,
+    corpus: options.CorpusFile = None,
+    id: options.Id = None,
+    text: options.Text = None,
+    traits: options.Traits = None,
     method: Annotated[str, Option(help="linear or isotonic.")] = "linear",
-    splits: Splits = None,
-    seed: Seed = 0,
-    out: OutCsv = None,
+    splits: options.Splits = None,
+    seed: options.Seed = 0,
+    out: options.OutCsv = None,
 ) -> None:
     """Map raw scores on any scale to the labels' scale, cross-validated, as a new predictions table."""
-    table = mbtilib.calibrate(predictions, corpus, method=method, splits=splits, seed=seed)
+    users = mbtilib.read_corpus(corpus, id=id, text=text, traits=traits)
+    table = mbtilib.calibrate(predictions, users, method=method, splits=splits, seed=seed)
     emit(table, out, [*predictions, corpus, splits])
 
 
@@ -342,17 +353,30 @@ def features(
     corpus: Annotated[
         list[Path] | None, Option(metavar="FILE", help="Repeat it to combine corpora. The default is MbtiBench.")
     ] = None,
+    id: options.Id = None,
+    text: options.Text = None,
+    traits: options.Traits = None,
     dictionary: Annotated[Path | None, Option(metavar="FILE", help="Your own categories, as a LIWC .dic file.")] = None,
     most: Annotated[int, Option(help="How many words to test, and how many n-grams.")] = 1000,
-    out: OutCsv = None,
+    out: options.OutCsv = None,
 ) -> None:
     """Correlate words, n-grams and style categories with each trait, in each corpus and combined."""
+    from mbtilib.sources.corpus import read_like
     from mbtilib.text.features import groups, strongest
 
-    table = mbtilib.features(corpus, dictionary=dictionary, most=most)
+    first = mbtilib.read_corpus(corpus[0] if corpus else None, id=id, text=text, traits=traits)
+    corpora = [first, *(read_like(path, first, traits) for path in (corpus or [])[1:])]
+    table = mbtilib.features(corpora, dictionary=dictionary, most=most)
     save(table, out, [*(corpus or ()), dictionary])
     show("The strongest features; frequencies are per 100 words", strongest(table).drop(columns=["low", "high", "n"]))
     show("Collinear groups", groups(table), most=12)
+
+
+def _with_corpus(given: Mapping[str, Any]) -> dict[str, Any]:
+    """A command's arguments for its function: the corpus is read as the options for its columns say."""
+    arguments = dict(given)
+    columns = {name: arguments.pop(name) for name in ("id", "text", "traits")}
+    return arguments | {"corpus": mbtilib.read_corpus(arguments["corpus"], **columns)}
 
 
 def main() -> None:
@@ -362,7 +386,8 @@ def main() -> None:
     warnings.simplefilter("default", DataWarning)
     show_warnings_as_notes()
     try:
-        app()
+        with listening(note):
+            app()
     except InputError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

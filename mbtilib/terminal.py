@@ -11,6 +11,9 @@ from mbtilib.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from mbtilib.scoring.score import Scores
+    from mbtilib.sources.corpus import Corpus
+
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")  # in a user's text they would steer the terminal
 
 
@@ -42,20 +45,13 @@ def show_run(result: Any) -> None:
         )
 
 
-def show_scores(summary: "pd.DataFrame") -> None:
-    """For each system, its metrics by trait, and then in full for the mean over the traits."""
-    for system, rows in summary.groupby("system", sort=False):
-        values = rows.set_index(["view", "metric"])
-        interval = {"sd": "(sd)", "low": "(low)", "high": "(high)", "constant": "(constant)"}
-        by_trait = values.pivot(columns="trait", values="value").reindex(columns=rows["trait"].unique())
-        last = values[values["trait"] == rows["trait"].iloc[-1]]
-        table = by_trait.loc[last.index].join(last[list(interval)].rename(columns=interval).dropna(axis=1, how="all"))
-        how = "mean over the partitions" if rows["trained"].any() else "all predictions"
-        title = (
-            f"{system}: {how}, {rows['users'].max():,} users. The 95% interval and the constant are for "
-            f"`{last['trait'].iloc[0]}`."
-        )
-        show(title, table.reset_index())
+def show_scores(scores: "Scores", corpus: "Corpus", *, full: bool = False) -> None:
+    from mbtilib.scoring import digest
+
+    for title, table in (digest.in_full if full else digest.brief)(scores, corpus):
+        show(title, table, most=60 if full else 2 * digest.MOST_ROWS)
+    if not full:
+        note("`mbtilib score --full` prints every metric.")
 
 
 def save(table: "pd.DataFrame", out: Path | None, inputs: Sequence[object]) -> None:

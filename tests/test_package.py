@@ -24,7 +24,7 @@ LAYERS = [
     "llm",
     "datasets",
 ]
-LAYERS += ["plots", "study", "runner", "terminal", "cli", "_moved", "__main__"]
+LAYERS += ["plots", "study", "runner", "terminal", "options", "cli", "_moved", "__main__"]
 
 
 def test_imports_run_one_way():

@@ -9,22 +9,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import StandardScaler
-from tqdm import tqdm
 
 from mbtilib import metrics
 from mbtilib.baselines import learners
 from mbtilib.baselines.learners import View
-from mbtilib.errors import InputError, warn
+from mbtilib.errors import InputError, progress, tell, warn
 from mbtilib.scoring.splits import choose
 from mbtilib.sources import partitions
-from mbtilib.sources.corpus import Corpus, read_corpus
+from mbtilib.sources.corpus import Corpus, path_of, read_corpus, read_like
 from mbtilib.sources.output import check_folder, check_outputs, first_bytes, to_csv, write_csv, write_text
-from mbtilib.sources.predictions import FILE_NAME, OK
+from mbtilib.sources.predictions import FILE_NAME, OK, SETTINGS
 from mbtilib.sources.tables import Source
 from mbtilib.text import counting, pretrained
 from mbtilib.text.clean import clean
 
-SETTINGS = "settings.json"
 MIN_TRAINING = 5
 SHARED_RUN = 12  # words in a row that mark a weak corpus's user as possibly one of the corpus's own
 Extras = Mapping[str, Mapping[str, View]]  # by the name that each adds to the stack's
@@ -68,18 +66,20 @@ def baseline(
     counting.check_size(users)
     if predict is not None and splits is not None:
         raise InputError("Give either --predict or --splits. With --predict, all of --corpus is for training.")
-    target = None if predict is None else read_corpus(predict)
+    target = None if predict is None else read_like(predict, users)
     everyone, tests = (users, choose(users, splits, seed=seed)) if target is None else _joined(users, target)
     if folder:
-        _check_out(folder, tests if target is None else None, [corpus, weak, predict])
+        _check_out(folder, tests if target is None else None, [path_of(each) for each in (users, weak, predict)])
     extras = {}
-    raw = None if weak is None else read_corpus(weak)
+    raw = None if weak is None else read_like(weak, users)
     model = embedding_model or (pretrained.EMBEDDING_MODEL if embeddings else None)
     if model:
         extras["embeddings"] = learners.embedding_views(everyone, model)
+    tell(f"Counting words, n-grams and style for {len(everyone.users):,} users")
     views = learners.text_views(everyone)
     if raw:
         extras["weak"] = {"weak": _weak_view(raw, everyone, views, seed)}
+    tell(f"Training on {len(tests.columns)} partition{'s' * (len(tests.columns) > 1)}")
     table = train_and_test(everyone.soft, tests, views, extras, seed=seed)
     if target is not None:
         ids = pd.Series(target.users.index, tests.index[tests[1]])
@@ -88,6 +88,7 @@ def baseline(
         settings = {"corpus": users.name, "corpus_sha256": hashlib.sha256(users.to_jsonl().encode()).hexdigest()}
         settings |= {"seed": str(seed), "embedding_model": model or "", "weak": raw.name if raw else ""}
         settings |= {name: version(name) for name in ("mbtilib", "scikit-learn")}
+        settings |= (target or users).recorded_id
         if target is None:
             write_csv(folder / partitions.FILE_NAME, partitions.to_table(tests))
         else:
@@ -106,7 +107,7 @@ def train_and_test(
         together.setdefault(values.notna().to_numpy().tobytes(), []).append(trait)
     order = labels.index.argsort()[np.random.default_rng(seed).permutation(len(labels))]
     tables = []
-    for split, test in tqdm(list(tests.items()), desc="Training", unit="partition", delay=2, disable=None):
+    for split, test in progress(list(tests.items()), "  Partitions"):
         for traits in together.values():
             labelled = labels[traits[0]].notna()
             train, new = order[(labelled & ~test).to_numpy()[order]], np.flatnonzero(labelled & test)

@@ -12,6 +12,8 @@ from scipy import sparse
 from mbtilib import stats
 from mbtilib.errors import InputError
 from mbtilib.labels.patterns import Patterns, find_patterns, majority_pole, pole_of_level
+from mbtilib.sources.columns import Names
+from mbtilib.sources.layouts import Columns
 from mbtilib.sources.levels import Levels
 from mbtilib.sources.ratings import Panel, read_ratings
 from mbtilib.sources.tables import Source, as_number
@@ -44,6 +46,10 @@ def agreement(
     ratings: Source | dict[str, Panel],
     *,
     levels: Levels = None,
+    item: Names = None,
+    rater: Names = None,
+    rating: Names = None,
+    layout: str | None = None,
     min_accuracy: float = GATE_ACCURACY,
     min_kappa: float = GATE_KAPPA,
     resamples: int = 1000,
@@ -53,7 +59,11 @@ def agreement(
     """How far raters agree on each trait, and whether they pass the paper's gate.
 
     Args:
-        ratings: A file or table: long (`item, rater, rating`), wide (a column for each rater), or the release's.
+        ratings: A file or table: long (`item, rater, rating`), wide, the release's, or a rating tool's export.
+        item: The column that names the item, if its heading does not say so. Several make one id together.
+        rater: The same for the rater.
+        rating: The columns that hold ratings, or a pattern such as `Q*`.
+        layout: `long`, `raters-in-columns` or `raters-in-rows`, if the columns leave that open.
         levels: The scale, lowest first. MBTI levels and numbers need none.
         min_accuracy: The gate's mark for each rater's share of ratings on the majority's pole.
         min_kappa: Its mark for Fleiss' kappa: on the poles, as in the paper, or on levels that have no order.
@@ -71,7 +81,8 @@ def agreement(
     if resamples < 1 or recheck < 0:
         raise InputError("resamples must be at least 1, and recheck at least 0.")
     parts: list[list[pd.DataFrame]] = []
-    for panel in (ratings if isinstance(ratings, dict) else read_ratings(ratings, levels)).values():
+    columns = Columns(item, rater, rating, layout)
+    for panel in (ratings if isinstance(ratings, dict) else read_ratings(ratings, levels, columns)).values():
         patterns = find_patterns(panel)
         rng = np.random.default_rng(seed)
         coefficients = _coefficients(panel, patterns, resamples, rng)

@@ -6,6 +6,8 @@ import pandas as pd
 from mbtilib.errors import InputError
 from mbtilib.labels.fit import Fit, check_settings, check_size, warn_if_unconverged, warn_if_weak
 from mbtilib.labels.patterns import Patterns, find_patterns, normalise, to_confusion
+from mbtilib.sources.columns import Names
+from mbtilib.sources.layouts import Columns
 from mbtilib.sources.levels import Levels
 from mbtilib.sources.ratings import Panel, one_panel
 from mbtilib.sources.tables import Source
@@ -15,6 +17,10 @@ def dawid_skene(
     ratings: Source | Panel,
     *,
     levels: Levels = None,
+    item: Names = None,
+    rater: Names = None,
+    rating: Names = None,
+    layout: str | None = None,
     trait: str | None = None,
     max_iter: int = 2000,
     tol: float = 1e-6,
@@ -26,7 +32,11 @@ def dawid_skene(
     P(z | ratings) in proportion to pi[z] times the product of those chances, and the M step counts with these weights.
 
     Args:
-        ratings: A file or table: long (`item, rater, rating`), wide (a column for each rater), or the release's.
+        ratings: A file or table: long (`item, rater, rating`), wide, the release's, or a rating tool's export.
+        item: The column that names the item, if its heading does not say so. Several make one id together.
+        rater: The same for the rater.
+        rating: The columns that hold ratings, or a pattern such as `Q*`.
+        layout: `long`, `raters-in-columns` or `raters-in-rows`, if the columns leave that open.
         levels: The scale, lowest first. MBTI levels and numbers need none.
         trait: Which to fit, if there are several.
         max_iter: The most iterations.
@@ -43,7 +53,7 @@ def dawid_skene(
     check_settings(max_iter, tol)
     if not 0 <= smoothing < np.inf:
         raise InputError(f"smoothing must be 0 or more; it is {smoothing}.")
-    panel = one_panel(ratings, levels, trait)
+    panel = one_panel(ratings, levels, trait, Columns(item, rater, rating, layout))
     patterns = find_patterns(panel)
     check_size(patterns, patterns.n_levels)
     warn_if_weak(panel, patterns)

@@ -13,6 +13,8 @@ from scipy.special import expit, logit
 from mbtilib.errors import InputError, unknown
 from mbtilib.labels.fit import Fit, check_settings, check_size, warn_if_unconverged, warn_if_weak
 from mbtilib.labels.patterns import Patterns, find_patterns, normalise
+from mbtilib.sources.columns import Names
+from mbtilib.sources.layouts import Columns
 from mbtilib.sources.levels import Levels
 from mbtilib.sources.ratings import Panel, one_panel
 from mbtilib.sources.tables import Source
@@ -29,6 +31,10 @@ def graded_response(
     ratings: Source | Panel,
     *,
     levels: Levels = None,
+    item: Names = None,
+    rater: Names = None,
+    rating: Names = None,
+    layout: str | None = None,
     trait: str | None = None,
     max_iter: int = 2000,
     tol: float = 1e-10,
@@ -37,7 +43,11 @@ def graded_response(
     """Fit the graded response model by maximising its penalised marginal likelihood.
 
     Args:
-        ratings: A file or table: long (`item, rater, rating`), wide (a column for each rater), or the release's.
+        ratings: A file or table: long (`item, rater, rating`), wide, the release's, or a rating tool's export.
+        item: The column that names the item, if its heading does not say so. Several make one id together.
+        rater: The same for the rater.
+        rating: The columns that hold ratings, or a pattern such as `Q*`.
+        layout: `long`, `raters-in-columns` or `raters-in-rows`, if the columns leave that open.
         levels: The scale, lowest first. MBTI levels and numbers need none.
         trait: Which to fit, if there are several.
         max_iter: The most iterations.
@@ -55,7 +65,7 @@ def graded_response(
     """
     check_settings(max_iter, tol)
     priors = density(population)
-    panel = one_panel(ratings, levels, trait)
+    panel = one_panel(ratings, levels, trait, Columns(item, rater, rating, layout))
     panel.need_order("The graded model")
     if len(panel.levels) < 2:
         raise InputError(f"Every rating is {panel.levels[0]}. Give the whole scale, lowest first, with --levels.")

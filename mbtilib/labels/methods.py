@@ -10,6 +10,8 @@ from mbtilib.labels.fit import Fit
 from mbtilib.labels.graded import graded_response
 from mbtilib.labels.paper import paper_em
 from mbtilib.labels.vote import by_class, vote, warn_if_astray
+from mbtilib.sources.columns import Names
+from mbtilib.sources.layouts import Columns
 from mbtilib.sources.levels import Levels
 from mbtilib.sources.ratings import Panel, read_ratings
 from mbtilib.sources.tables import Source
@@ -23,13 +25,21 @@ def softlabels(
     *,
     method: str = "paper",
     levels: Levels = None,
+    item: Names = None,
+    rater: Names = None,
+    rating: Names = None,
+    layout: str | None = None,
     max_iter: int | None = None,
     tol: float | None = None,
 ) -> pd.DataFrame:
     """Turn ratings into a soft and a hard label for each item and trait.
 
     Args:
-        ratings: A file or table: long (`item, rater, rating`), wide (a column for each rater), or the release's.
+        ratings: A file or table: long (`item, rater, rating`), wide, the release's, or a rating tool's export.
+        item: The column that names the item, if its heading does not say so. Several make one id together.
+        rater: The same for the rater.
+        rating: The columns that hold ratings, or a pattern such as `Q*`.
+        layout: `long`, `raters-in-columns` or `raters-in-rows`, if the columns leave that open.
         levels: The scale, lowest first. MBTI levels and numbers need none.
         method: `paper`, `vote`, `dawid-skene` or `graded`. The first warns if its labels stray from the ratings.
         max_iter: The most iterations, if not the method's own.
@@ -47,9 +57,8 @@ def softlabels(
     if method not in (*METHODS, VOTE):
         raise unknown("method", method, [*METHODS, VOTE])
     settings = {name: value for name, value in {"max_iter": max_iter, "tol": tol}.items() if value is not None}
-    tables, reports = zip(
-        *(_labelled(panel, method, settings) for panel in read_ratings(ratings, levels).values()), strict=True
-    )
+    panels = read_ratings(ratings, levels, Columns(item, rater, rating, layout))
+    tables, reports = zip(*(_labelled(panel, method, settings) for panel in panels.values()), strict=True)
     table = pd.concat(tables, ignore_index=True)
     table.attrs["report"] = "\n".join(reports)
     return table

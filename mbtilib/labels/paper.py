@@ -6,6 +6,9 @@ from scipy.special import expit
 
 from mbtilib.labels.fit import Fit, check_settings, warn_if_unconverged, warn_if_weak
 from mbtilib.labels.patterns import Patterns, find_patterns, pole_of_level, to_confusion
+from mbtilib.labels.vote import warn_if_astray
+from mbtilib.sources.columns import Names
+from mbtilib.sources.layouts import Columns
 from mbtilib.sources.levels import Levels
 from mbtilib.sources.ratings import Panel, one_panel
 from mbtilib.sources.tables import Source
@@ -18,6 +21,10 @@ def paper_em(
     ratings: Source | Panel,
     *,
     levels: Levels = None,
+    item: Names = None,
+    rater: Names = None,
+    rating: Names = None,
+    layout: str | None = None,
     trait: str | None = None,
     max_iter: int = 10_000,
     tol: float = RELEASE_TOLERANCE,
@@ -27,10 +34,14 @@ def paper_em(
     An item has a hidden pole z, and rater r gives level k with chance theta[r, z, k]. The E step sets
     q = P(first pole | ratings), and the M step counts each rater's levels with weights q and 1 - q. The labels are then
     ranks of q. The lower half of the scale is the first pole and the upper half the second; a neutral midpoint starts
-    as half of each.
+    as half of each. It warns if the labels are out of order with the ratings, or far from the votes.
 
     Args:
-        ratings: A file or table: long (`item, rater, rating`), wide (a column for each rater), or the release's.
+        ratings: A file or table: long (`item, rater, rating`), wide, the release's, or a rating tool's export.
+        item: The column that names the item, if its heading does not say so. Several make one id together.
+        rater: The same for the rater.
+        rating: The columns that hold ratings, or a pattern such as `Q*`.
+        layout: `long`, `raters-in-columns` or `raters-in-rows`, if the columns leave that open.
         levels: The scale, lowest first. MBTI levels and numbers need none.
         trait: Which to fit, if there are several.
         max_iter: The most iterations. Each is an E step, followed by an M step unless it is the last.
@@ -44,7 +55,7 @@ def paper_em(
     ['low', 'low', 'high', 'high']
     """
     check_settings(max_iter, tol)
-    panel = one_panel(ratings, levels, trait)
+    panel = one_panel(ratings, levels, trait, Columns(item, rater, rating, layout))
     panel.need_order("The paper's method")
     patterns = find_patterns(panel)
     warn_if_weak(panel, patterns)
@@ -72,6 +83,8 @@ def paper_em(
         _posteriors=expit(np.column_stack([odds, -odds])),
         _labels=pd.DataFrame({"soft_label": rank_transform(odds, patterns.weights)}),
     )
+    if panel is not ratings:  # the study fits its own panels many times over, and reports on this itself
+        warn_if_astray(fit)
     return warn_if_unconverged(fit, tol)
 
 

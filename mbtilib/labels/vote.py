@@ -33,9 +33,8 @@ def by_class(panel: Panel, probabilities: np.ndarray) -> pd.DataFrame:
 
 def warn_if_astray(fit: Fit) -> None:
     """The paper's labels are ranks within one data set, which can put them out of order or far from the votes."""
-    patterns = find_patterns(fit.panel)
-    soft = np.empty(len(patterns.weights))
-    soft[patterns.of_item] = fit.table["soft_label"]
+    patterns = fit._patterns
+    soft = fit._labels["soft_label"].to_numpy()
     lower, higher = ordered_pairs(patterns)
     inverted = np.unique(higher[soft[higher] < soft[lower] - 1e-9])
     far = np.abs(soft - _mean_position(patterns.votes)) > FAR + 1e-9

@@ -84,7 +84,7 @@ def evaluate(
         raise InputError("The logprob method gives soft labels only. Leave out --labels hard.")
     settings = Settings(model, base_url, concurrency, temperature, max_tokens, timeout)
     prompts = Prompts(templates)
-    source, corpus = corpus, read_corpus(corpus)
+    corpus = read_corpus(corpus)
     traits = _traits(dimensions, corpus)
     posts = corpus.users["posts"].map(numbered)
     if (posts == "").all():
@@ -110,11 +110,12 @@ def evaluate(
         "method": method,
         "labels": labels,
         "corpus": corpus.name,
+        **corpus.recorded_id,
         "traits": traits,
         "limit": limit,
         "rounds": rounds,
     }
-    folder = run_folder(out, {FILE_NAME: COLUMNS}, source)
+    folder = run_folder(out, {FILE_NAME: COLUMNS}, corpus.reading.path)
     with open_store(folder, record(settings, chosen)) as store:
         runner = Runner(settings, store)
         extra = {"logprobs": True, "top_logprobs": 20} if method == "logprob" else {}

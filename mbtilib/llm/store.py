@@ -16,8 +16,9 @@ from typing import Any
 
 from mbtilib.errors import InputError
 from mbtilib.sources.output import locked
+from mbtilib.sources.predictions import STORE
 
-FILE_NAME = "replies.sqlite"
+FILE_NAME = STORE
 FORMAT = 1  # SQLite's user_version. A change to the tables or to `request_key` needs a new number and a migration.
 _SCHEMA = f"""
 BEGIN;

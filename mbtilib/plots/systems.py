@@ -254,7 +254,7 @@ def stress(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
         place = {name: at for at, name in enumerate(means["condition"])}
         spread = np.interp(rounds["round"], [0, rounds["round"].max() + 1], [-0.35, -0.05])
         ax.scatter(
-            rounds["condition"].map(place) + spread,
+            rounds["condition"].map(place).astype(float) + spread,
             rounds["value"],
             5,
             GREY,

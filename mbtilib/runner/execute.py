@@ -1,5 +1,6 @@
 """Executing one notebook through papermill, in a kernel of this very Python."""
 
+import io
 import logging
 import os
 import re
@@ -14,7 +15,7 @@ from jupyter_client import AsyncKernelManager
 from jupyter_client.kernelspec import KernelSpecManager
 from nbclient.exceptions import DeadKernelError
 
-from mbtilib.errors import InputError
+from mbtilib.errors import InputError, tell
 
 # Notebooks run side by side, so each keeps to one thread.
 _ENVIRONMENT = {"PYTHONUTF8": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -26,6 +27,15 @@ _WIDGET = "application/vnd.jupyter.widget-view+json"
 
 class NotebookError(InputError):
     """A notebook stopped at one of its cells."""
+
+
+class _Relay(io.TextIOBase):
+    """Of all that a notebook prints, the terminal gets its account of a user's file."""
+
+    def write(self, text: str) -> int:
+        if text.startswith("Read "):
+            tell(text.rstrip())
+        return len(text)
 
 
 def execute(
@@ -61,6 +71,7 @@ def execute(
                 kernel_name="python3",
                 kernel_manager_class=Kernel,
                 progress_bar=False,
+                stdout_file=_Relay(),
                 request_save_on_cell_execute=False,
                 record_timing=False,
             )

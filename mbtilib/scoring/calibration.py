@@ -8,10 +8,10 @@ from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LinearRegression
 
 from mbtilib.errors import InputError, unknown, warn
-from mbtilib.scoring.entries import matched, partitions_for
+from mbtilib.scoring.entries import partitions_for, read_for
 from mbtilib.scoring.measure import Target
 from mbtilib.sources.corpus import Corpus, read_corpus
-from mbtilib.sources.predictions import OK, as_list, read_many
+from mbtilib.sources.predictions import OK, as_list
 from mbtilib.sources.tables import Source
 
 METHODS = ("linear", "isotonic")
@@ -52,7 +52,7 @@ def calibrate(
         raise unknown("method", method, METHODS)
     sources = as_list(predictions)
     users = read_corpus(corpus)
-    table = matched(read_many(sources, raw=True), users)
+    table = read_for(sources, users, raw=True)
     tests = partitions_for(table, sources, users, splits, seed)
     if tests.empty:
         raise InputError(f"{users.name} has too few users to split, so nothing can be calibrated.")

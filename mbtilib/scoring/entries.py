@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -14,8 +15,18 @@ from mbtilib.scoring import splits as splitting
 from mbtilib.scoring.measure import Scale, Target
 from mbtilib.sources import partitions
 from mbtilib.sources.corpus import Corpus, read_corpus
-from mbtilib.sources.predictions import FILE_NAME, KEY, NO_ANSWER, REPLIED, as_list, read_many, read_predictions
-from mbtilib.sources.tables import Source, column_key
+from mbtilib.sources.predictions import (
+    FILE_NAME,
+    KEY,
+    NO_ANSWER,
+    REPLIED,
+    as_list,
+    read_many,
+    read_predictions,
+    run_settings,
+)
+from mbtilib.sources.tables import Source, column_key, name_of
+from mbtilib.sources.users import ROW, holding, id_option
 from mbtilib.text.counting import text_keys
 
 ALL = "all"  # stands for all the users, in place of a partition
@@ -46,7 +57,7 @@ def judged(
     """`constant` adds the paper's baseline, each trait's mean label, unless a system already has that name."""
     sources = as_list(predictions)
     users = read_corpus(corpus)
-    table = matched(read_many(sources), users)
+    table = read_for(sources, users)
     if constant and not (table["system"] == CONSTANT).any():
         labelled = users.soft[table["trait"].unique()].rename_axis(index="item", columns="trait").stack().dropna()
         means = labelled.groupby("trait").transform(metrics.constant).reset_index(name="prediction")
@@ -59,7 +70,7 @@ def judged(
         part = _scorable(part, targets[trait].labels, tests, name)
         if part.empty:
             continue
-        _check_range(part, targets[trait], name, strict=scale is not None)
+        _check_range(part, targets[trait], name, strict=scale is not None or (part["labels"] == "hard").any())
         verdicts = targets[trait].judge(part["item"], part["prediction"].to_numpy(), bins)
         parts.append(pd.concat([part.reset_index(drop=True), verdicts], axis=1))
         _check_direction(parts[-1], name)
@@ -68,11 +79,43 @@ def judged(
     return Judged(pd.concat(parts, ignore_index=True), tests, targets)
 
 
+def read_for(sources: list[Source], corpus: Corpus, *, raw: bool = False) -> pd.DataFrame:
+    table = read_many(sources, raw=raw, traits=corpus.soft.columns, check=partial(_check_join, corpus=corpus))
+    return matched(table, corpus)
+
+
+def _check_join(source: Source, table: pd.DataFrame, corpus: Corpus) -> None:
+    """Rows' numbers and a column of ids can be the same numbers in another order, so a wrong join would not show."""
+    name = name_of(source)
+    settings = run_settings(source)
+    (now,) = corpus.reading.chosen.get("id", [ROW])
+    if settings is not None:
+        then = settings.get("id") or ROW
+        if then != ROW and corpus.reading.numbered:
+            raise InputError(f"{name} was made with {id_option(then)}. Give that here too.")
+        if then == ROW and now != ROW:
+            raise InputError(f"{name} was made without {id_option(now)}, and has other ids. Leave that out.")
+        return
+    items = table["item"].unique()
+    is_known = pd.Index(items).isin(corpus.users.index).all()
+    if (corpus.reading.numbered or not is_known) and (column := holding(corpus.users, items)):
+        other = f", or --id {ROW} if they count the rows from 1" * bool(is_known)
+        raise InputError(
+            f"The ids in {name} are all in the column {column!r} of {corpus.name}. Give {id_option(column)} if that is "
+            f"what they are{other}."
+        )
+
+
 def matched(table: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     """The predictions with their traits spelt as the corpus spells them. Unknown ids and traits are refused."""
     corpus.need_labels()
     if len(table) > MAX_ENTRIES:
         raise InputError(f"{len(table):,} predictions pass the limit of {MAX_ENTRIES:,}. Score fewer at a time.")
+    passed_over = set(map(column_key, corpus.reading.passed_over)) - set(map(column_key, corpus.soft))
+    unused = [trait for trait in table["trait"].unique() if column_key(trait) in passed_over]
+    if unused and len(unused) < table["trait"].nunique():
+        warn(f"{some(unused)} is not read as a trait of {corpus.name}, so those predictions are left out.")
+        table = table[~table["trait"].isin(unused)]
     spelt = {column_key(trait): trait for trait in corpus.soft}
     names = {
         trait: trait if trait in corpus.soft else spelt.get(column_key(trait)) for trait in table["trait"].unique()

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from mbtilib import stats
+from mbtilib.errors import progress
 from mbtilib.metrics import Bins
 from mbtilib.scoring.entries import ALL, MEAN, Judged, judged
 from mbtilib.scoring.measure import Scale, measure
@@ -101,7 +102,7 @@ def score(
         return measure(found.targets[trait].judge_constant(pd.Index(items), training, bins))
 
     tables = []
-    for system, own in found.entries.groupby("system", sort=False):
+    for system, own in progress(list(found.entries.groupby("system", sort=False)), "Scoring systems"):
         traits = {trait: _by_split(part, found, constant, seed) for trait, part in own.groupby("trait", sort=False)}
         if len(traits) == len(found.targets) > 1:
             traits[MEAN] = _over_traits(list(traits.values()))
@@ -111,7 +112,7 @@ def score(
 
 
 def main_metric(traits: Iterable[str]) -> str:
-    """The paper's S-RMSE for MBTI, and otherwise RMSE in SDs."""
+    """The paper's S-RMSE for MBTI, and otherwise RMSE in SDs. Notebooks that `init` handed out call it."""
     return "s_rmse" if set(traits) <= {*DIMENSIONS, MEAN} else "z_rmse"
 
 

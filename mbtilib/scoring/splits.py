@@ -10,7 +10,7 @@ from itertools import combinations, cycle, islice
 import numpy as np
 import pandas as pd
 
-from mbtilib.errors import InputError, some, warn
+from mbtilib.errors import InputError, some, tell, warn
 from mbtilib.sources import partitions
 from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.tables import Source, as_number, as_text
@@ -99,6 +99,7 @@ def check_seed(seed: int) -> None:
 
 def _balanced(corpus: Corpus, seed: int) -> pd.DataFrame:
     counting.check_size(corpus)
+    tell(f"Balancing {PARTITIONS} partitions of {len(corpus.users):,} users")
     ordered = corpus.subset(corpus.users.index.sort_values())  # the file's order must not matter
     group, _ = pd.factorize(counting.text_keys(ordered))
     sizes = np.bincount(group)

@@ -2,29 +2,28 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from mbtilib.errors import InputError, some
+from mbtilib.errors import InputError, some, tell
 from mbtilib.sources import bundled, release
+from mbtilib.sources.columns import Names, listed, pick, spellings
 from mbtilib.sources.tables import (
-    MISSING,
     Source,
-    as_number,
     as_text,
-    column_key,
     fold,
     name_of,
-    read_table,
-    require,
+    read_as_it_is,
     row_ids,
 )
-from mbtilib.traits import DIMENSIONS, MIDPOINT, poles, trait_name
+from mbtilib.sources.truth import nested_labels, read_labels
+from mbtilib.sources.users import ROW, Roles, check_ids, find_roles, gathered
+from mbtilib.traits import DIMENSIONS, MIDPOINT, trait_name
 
 COLUMNS = {
     "id": ("user id", "user", "item", "author", "author id", "authid", "username"),
@@ -34,12 +33,18 @@ COLUMNS = {
     "softlabels": (),
     "hardlabels": (),
 }
-# Columns that describe a user and are never traits, even where they hold numbers.
-DESCRIPTIVE = {"source", "annotation", "unnamed", "age", "gender", "sex", "year", "education", "country", "location"}
-DESCRIPTIVE |= {"region", "language", "date", "timestamp", "words", "note", "notes", "comment", "comments"}
 POST_SEPARATOR = "|||"
 MAX_USERS = 1_000_000
-_TWO_WAY = {"n": 0.0, "y": 1.0, "no": 0.0, "yes": 1.0, "false": 0.0, "true": 1.0, "low": 0.0, "high": 1.0}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a corpus came from its table."""
+
+    path: Path | None = None
+    chosen: Mapping[str, list] = field(default_factory=dict)  # the `id` and `text` columns that a user had to name
+    numbered: bool = False  # the ids are the rows' numbers, though nobody asked for that
+    passed_over: tuple[str, ...] = ()  # columns and labels that could be taken for traits, and are not
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,7 @@ class Corpus:
     users: pd.DataFrame
     soft: pd.DataFrame
     standard_splits: Path | None = None  # the published partitions of just these users, if there are any
+    reading: Reading = field(default_factory=Reading, repr=False)
 
     @property
     def texts(self) -> pd.Series:
@@ -63,16 +69,17 @@ class Corpus:
     def hard(self) -> pd.DataFrame:
         """1 for the second pole and 0 for the first: the file's hard labels, or else the soft label's side."""
         sides = (self.soft > MIDPOINT).astype(float).where(self.soft.notna())
-        return _nested(self.users, "hardlabels", self.name).combine_first(sides).reindex_like(self.soft)
+        return nested_labels(self.users, "hardlabels", self.name).combine_first(sides).reindex_like(self.soft)
 
     @property
     def label_columns(self) -> list[str]:
         """The file's columns that hold labels or ratings."""
-        return [
-            name
-            for name in self.users
-            if name in ("softlabels", "hardlabels", "annotation") or trait_name(str(name)) in self.soft
-        ]
+        return _label_columns(self.users, self.soft)
+
+    @property
+    def recorded_id(self) -> dict[str, str]:
+        """For a run's settings, so that its predictions are later joined by the same column."""
+        return {"id": str(self.reading.chosen["id"][0])} if "id" in self.reading.chosen else {}
 
     def need_labels(self) -> None:
         if not self.soft.notna().any(axis=None):
@@ -93,30 +100,125 @@ class Corpus:
         return "".join(json.dumps(record, ensure_ascii=False, default=str) + "\n" for record in records)
 
 
-def read_corpus(source: Source | Corpus | None = None) -> Corpus:
-    """A corpus in the release's shape, Kaggle's `type,posts`, or `id, text` with a column per trait.
+def read_corpus(
+    source: Source | Corpus | None = None, *, id: Names = None, text: Names = None, traits: Names = None
+) -> Corpus:
+    """Read a corpus whose columns must be named. Every function that takes a corpus takes the result.
 
-    With no source it is MbtiBench, fetched if the cache does not have it.
+    Args:
+        source: A file or table: the release's shape, Kaggle's `type,posts`, or `id, text` with a column for each trait.
+            Rows with the same id are one user's posts. The default is MbtiBench, fetched if the cache lacks it.
+        id: The column that tells users apart, or `row` for the rows' numbers.
+        text: The column of text. Several are each a post.
+        traits: The columns of labels, or a pattern such as `c*`. The default is each one of numbers or of yes and no.
+
+    Returns: `.users`, with their `posts` and the other columns, and `.soft`, with their labels on the file's scale.
+    Source: The file.
+
+    >>> posts = pd.DataFrame({"who": list("aab"), "said": ["Hi.", "Bye.", "Hm."], "open": list("yyn"), "likes": 3})
+    >>> mbtilib.read_corpus(posts, id="who", text="said", traits="open").soft["open"].to_dict()
+    {'a': 1.0, 'b': 0.0}
     """
+    if isinstance(source, Corpus) or source is None:
+        if listed(id) or listed(text):
+            raise InputError("--id and --text name columns of your own file. Give it with --corpus.")
+        corpus = read_mbtibench(release.fetch()) if source is None else source
+        return _only(corpus, traits) if listed(traits) else corpus
+    return _from_table(read_as_it_is(source, COLUMNS, spellings(id, text, traits)), source, id, text, traits)
+
+
+def read_like(source: Source | Corpus, other: Corpus, traits: Names = None) -> Corpus:
+    """A second corpus, with the columns that were named for the first wherever it has them."""
     if isinstance(source, Corpus):
         return source
-    if source is None:
-        return read_mbtibench(release.fetch())
+    chosen = other.reading.chosen
+    table = read_as_it_is(source, COLUMNS, spellings(*chosen.values()))
+    shared = {role: names for role, names in chosen.items() if set(map(fold, names)) <= {ROW, *map(fold, table)}}
+    return _from_table(table, source, shared.get("id"), shared.get("text"), traits)
+
+
+def path_of(source: object) -> object:
+    """The file that a corpus was read from, which no output may replace. Anything else stands for itself."""
+    return source.reading.path if isinstance(source, Corpus) else source
+
+
+def _from_table(table: pd.DataFrame, source: Source, id: Names, text: Names, traits: Names) -> Corpus:
     name = name_of(source)
-    table = read_table(source, COLUMNS)
-    require(table, source, "posts")
-    if len(table) > MAX_USERS:
-        raise InputError(f"{name} has more than the limit of {MAX_USERS:,} users. Split it.")
+    roles = find_roles(table, COLUMNS, source, id, text)
+    table = roles.applied(table)
     ids = row_ids(table)
     if (ids == "").any():
         raise InputError(f"{name}, row {(ids == '').idxmax()}: the id is blank. Fill it in.")
-    if ids.duplicated().any():
+    if ids.nunique() > MAX_USERS:
+        raise InputError(f"{name} has more than the limit of {MAX_USERS:,} users. Split it.")
+
+    users = table.drop(columns="id", errors="ignore")
+    wanted = None if _are_nested(traits, table) else pick(users, traits, "--traits", source, skip=["posts"])
+    labels = read_labels(users, name, wanted or None)
+    labelled = _label_columns(users, labels)
+    if "type" in users and not labels.columns.intersection(list(DIMENSIONS)).empty:
+        labelled.append("type")
+    users["posts"] = [_posts(cell, f"{name}, row {row}") for row, cell in users["posts"].items()]
+    if not ids.is_unique:
+        _refuse_repeated_users(table, ids, name)
+        users = gathered(users, ids, [*labelled, "source"], name)
+        labels = labels.groupby(ids.to_numpy(), sort=False).first()
+
+    index = pd.Index(ids.unique(), name="id", dtype=str)
+    others = [trait_name(str(column)) for column in table if column not in ("id", "posts", "source", *labelled)]
+    path = None if isinstance(source, pd.DataFrame) else Path(source)
+    reading = Reading(path, roles.unusual, "id" not in table and not listed(id), tuple(others))
+    corpus = Corpus(name, users.set_axis(index), labels.set_axis(index), reading=reading)
+    if wanted is None and listed(traits):
+        corpus = _only(corpus, traits)
+    if path:
+        tell(_in_words(corpus, roles, len(table)))
+    if ids.is_unique and not listed(id):
+        check_ids(table, labelled, name)
+    return corpus
+
+
+def _refuse_repeated_users(table: pd.DataFrame, ids: pd.Series, name: str) -> None:
+    """Where a row already holds all of a user's posts, a second one is a mistake."""
+    repeated = table["posts"][ids.duplicated(keep=False)]
+    if repeated.map(lambda cell: isinstance(cell, list) or POST_SEPARATOR in str(cell)).any():
         twice = ids[ids.duplicated()]
         raise InputError(f"{name}, row {twice.index[0]}: ids repeat ({some(twice.unique())}). Give each user one row.")
-    users = table.drop(columns="id", errors="ignore")
-    users["posts"] = [_posts(cell, f"{name}, row {row}") for row, cell in users["posts"].items()]
-    index = pd.Index(ids, name="id", dtype=str)
-    return Corpus(name, users.set_axis(index), _labels(users, name).set_axis(index))
+
+
+def _label_columns(users: pd.DataFrame, soft: pd.DataFrame) -> list[str]:
+    nested = ("softlabels", "hardlabels", "annotation")
+    return [name for name in users if name in nested or trait_name(str(name)) in soft]
+
+
+def _are_nested(traits: Names, table: pd.DataFrame) -> bool:
+    """Whether these traits lie within one column, such as `type`, and are no columns themselves."""
+    in_type = "type" in table and any(trait_name(name) in DIMENSIONS for name in spellings(traits))
+    return in_type or "softlabels" in table or "hardlabels" in table
+
+
+def _only(corpus: Corpus, traits: Names) -> Corpus:
+    kept = pick(corpus.soft, traits, "--traits", corpus.name)
+    passed_over = (*corpus.reading.passed_over, *corpus.soft.columns.drop(kept))
+    return replace(corpus, soft=corpus.soft[kept], reading=replace(corpus.reading, passed_over=passed_over))
+
+
+def _in_words(corpus: Corpus, roles: Roles, rows: int) -> str:
+    users = f"{len(corpus.users):,} users" + (f", gathered from {rows:,} rows" if rows > len(corpus.users) else "")
+    ids = roles.named.get("id", "the rows' numbers")
+    traits = [_described(trait, values) for trait, values in corpus.soft.items()]
+    others = f" Not traits: {some(corpus.reading.passed_over, 12)}." if corpus.reading.passed_over else ""
+    return (
+        f"Read {corpus.name}: {users}; ids from {ids}; text from {some(roles.texts)}.\n"
+        f"  Traits: {some(traits, 12) or 'none'}.{others}"
+    )
+
+
+def _described(trait: str, values: pd.Series) -> str:
+    if values.isna().all():
+        return f"{trait} (blank)"
+    blank = f", {values.isna().sum():,} blank" * bool(values.isna().any())
+    return f"{trait} ({values.min():.3g} {'or' if values.nunique() == 2 else 'to'} {values.max():.3g}{blank})"
 
 
 def read_mbtibench(folder: Path) -> Corpus:
@@ -124,6 +226,8 @@ def read_mbtibench(folder: Path) -> Corpus:
 
 
 def _posts(cell: Any, where: str) -> list[str]:
+    if isinstance(cell, tuple):  # from several columns
+        return [post for each in cell for post in _posts(each, where)]
     if isinstance(cell, dict) or (isinstance(cell, list) and not all(isinstance(post, str) for post in cell)):
         raise InputError(f"{where}: posts must be a text or a list of texts.")
     if not isinstance(cell, list):
@@ -133,58 +237,3 @@ def _posts(cell: Any, where: str) -> list[str]:
         cell = text.split(POST_SEPARATOR)
     # JSON can carry half an emoji, which no file or request can hold.
     return [re.sub("[\ud800-\udfff]", "\ufffd", post) for post in cell if post.strip()]
-
-
-def _labels(users: pd.DataFrame, name: str) -> pd.DataFrame:
-    if "softlabels" in users or "hardlabels" in users:
-        return _nested(users, "softlabels" if "softlabels" in users else "hardlabels", name)
-    labels = _from_types(users["type"], name) if "type" in users else {}
-    for column in users.columns.drop(["posts", "type"], errors="ignore"):
-        trait = trait_name(str(column))
-        values = users[column].map(lambda cell, trait=trait: _label(cell, trait))
-        given = users[column].map(lambda cell: fold(as_text(cell)) not in MISSING)
-        if column_key(column) not in DESCRIPTIVE and (trait in DIMENSIONS or values.notna().sum() > given.sum() / 2):
-            labels[trait] = _checked(users[column], trait, name)
-    return pd.DataFrame(labels, index=users.index, dtype=float)
-
-
-def _from_types(types: pd.Series, name: str) -> dict[str, pd.Series]:
-    codes = types.map(lambda cell: fold(as_text(cell)))
-    valid = codes.str.fullmatch(r"[ei][sn][tf][jp](-?[at])?")
-    if not valid.any():
-        return {}  # a `type` of another kind
-    if (bad := ~valid & ~codes.isin(MISSING)).any():
-        raise InputError(f"{name}, row {bad.idxmax()}: {types[bad].iloc[0]!r} is not an MBTI type such as INFP.")
-    return {
-        trait: codes.where(valid).str[at].map({each.first.lower(): 0.0, each.second.lower(): 1.0})
-        for at, (trait, each) in enumerate(DIMENSIONS.items())
-    }
-
-
-def _nested(users: pd.DataFrame, column: str, name: str) -> pd.DataFrame:
-    cells = users.get(column, pd.Series(None, users.index, dtype=object))
-    for row, cell in cells.items():
-        if not isinstance(cell, dict) and fold(as_text(cell)) not in MISSING:
-            raise InputError(f"{name}, row {row}: `{column}` must map each trait to a label. Use JSON Lines for it.")
-    rows = [{trait_name(key): v for key, v in cell.items()} if isinstance(cell, dict) else {} for cell in cells]
-    table = pd.DataFrame(rows, index=users.index, dtype=object)
-    return pd.DataFrame({trait: _checked(table[trait], trait, name) for trait in table}, index=users.index)
-
-
-def _label(cell: object, trait: str) -> float:
-    number = as_number(cell)
-    letters = {fold(pole): float(at) for at, pole in enumerate(poles(trait))}
-    return (letters if trait in DIMENSIONS else _TWO_WAY).get(fold(cell), np.nan) if number is None else number
-
-
-def _checked(cells: pd.Series, trait: str, name: str) -> pd.Series:
-    values = cells.map(lambda cell: _label(cell, trait)).astype(float)
-    bad = values.isna() & cells.map(lambda cell: fold(as_text(cell)) not in MISSING)
-    if trait in DIMENSIONS:
-        bad |= (values < 0) | (values > 1)
-    if bad.any():
-        expected = f"a number from 0 to 1, {' or '.join(poles(trait))}" if trait in DIMENSIONS else "a number"
-        raise InputError(
-            f"{name}, row {bad.idxmax()}: {trait} is {str(cells[bad].iloc[0])[:40]!r}. Expected {expected}."
-        )
-    return values

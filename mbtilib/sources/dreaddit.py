@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from mbtilib.errors import InputError, some, warn
+from mbtilib.errors import InputError, some, tell, warn
 from mbtilib.sources import release
 from mbtilib.sources.levels import level_key
 from mbtilib.sources.predictions import REPLIED
@@ -31,6 +31,8 @@ def read_posts(source: Source | None = None) -> pd.DataFrame:
     for problem, bad in problems.items():
         if bad.any():
             raise InputError(f"{name_of(source)}, row {bad.idxmax()}: {problem}.")
+    if not isinstance(source, pd.DataFrame):
+        tell(f"Read {name_of(source)}: {len(table):,} posts, {(truth == 'yes').sum():,} of them labelled as stressed.")
     return pd.DataFrame({"text": text, "truth": truth}).set_axis(pd.Index(ids, name="item"))
 
 

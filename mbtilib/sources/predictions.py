@@ -1,14 +1,17 @@
 """Predictions tables, whoever wrote them."""
 
-from collections.abc import Iterable
+import json
+import sqlite3
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from mbtilib.errors import InputError, some, warn
-from mbtilib.sources.corpus import DESCRIPTIVE
+from mbtilib.errors import InputError, some, tell, warn
+from mbtilib.sources.columns import names_people
 from mbtilib.sources.tables import (
     MISSING,
     Source,
@@ -21,6 +24,7 @@ from mbtilib.sources.tables import (
     read_table,
     require,
 )
+from mbtilib.sources.truth import DESCRIPTIVE, TWO_WAY
 from mbtilib.traits import DIMENSIONS, poles, trait_name
 
 COLUMNS = {
@@ -34,6 +38,8 @@ COLUMNS = {
     "labels": (),
 }
 FILE_NAME = "predictions.csv"
+SETTINGS = "settings.json"  # beside it, from `baseline`
+STORE = "replies.sqlite"  # from `evaluate`
 OK = "ok"
 UNREADABLE = "unreadable"
 # The model replied, but with no answer. Any other status is a failure of the request, and is never scored.
@@ -42,11 +48,11 @@ REPLIED = (OK, *NO_ANSWER)
 KEY = ["system", "trait", "split", "repeat", "item"]
 
 
-def read_predictions(source: Source, *, raw: bool = False) -> pd.DataFrame:
+def read_predictions(source: Source, *, raw: bool = False, traits: Iterable[str] = ()) -> pd.DataFrame:
     """A checked table with every column of `COLUMNS`, from a file, a run folder or a DataFrame.
 
-    `split` is 0 where there are no partitions. A pole's letter becomes 0 or 1, with `labels` set to `hard`.
-    `raw` scores may be on any scale.
+    `split` is 0 where there are no partitions. A pole's letter, or yes or no, becomes 0 or 1, with `labels` set to
+    `hard`. `raw` scores may be on any scale. The corpus's `traits` tell a wide table's predictions from its notes.
     """
     system = "system"
     if not isinstance(source, pd.DataFrame):
@@ -54,10 +60,15 @@ def read_predictions(source: Source, *, raw: bool = False) -> pd.DataFrame:
         system = source.resolve().parent.name if source.name == FILE_NAME else source.stem
     name = name_of(source)
     table = read_table(source, COLUMNS)
+    if "item" not in table and len(people := list(filter(names_people, table))) == 1:
+        table = table.rename(columns={people[0]: "item"})
     wide = [column for column in table if trait_name(str(column)) in DIMENSIONS]
     others = [column for column in table if column not in COLUMNS and column_key(column) not in DESCRIPTIVE]
-    if not wide and "prediction" not in table:  # other traits are known by holding numbers
-        wide = [column for column in others if table[column].map(as_number).notna().any()]
+    if not wide and "prediction" not in table:  # other traits are known by holding numbers, or yes and no
+        numeric = [column for column in others if any(as_number(cell) is not None for cell in table[column])]
+        worded = [column for column in others if any(fold(cell) in TWO_WAY for cell in table[column])]
+        known = set(map(column_key, traits if numeric else worded))
+        wide = [column for column in others if column in numeric or (column in worded and column_key(column) in known)]
     if wide and "item" in table and "trait" not in table and "prediction" not in table:
         table = table.melt(table.columns.drop(wide), wide, "trait", "prediction", ignore_index=False)
     require(table, source, "item", "trait", "prediction")
@@ -89,6 +100,7 @@ def read_predictions(source: Source, *, raw: bool = False) -> pd.DataFrame:
     letters = {
         (trait, fold(pole)): float(at) for trait in out["trait"].unique() for at, pole in enumerate(poles(trait))
     }
+    letters |= {(trait, word): side for trait in set(out["trait"]) - set(DIMENSIONS) for word, side in TWO_WAY.items()}
     pole = pd.Series([letters.get(pair, np.nan) for pair in zip(out["trait"], cells, strict=True)])
     value = pole.fillna(cells.map(as_number).astype(float))
     status = text("status").map(fold).str.rstrip(".")
@@ -101,16 +113,45 @@ def read_predictions(source: Source, *, raw: bool = False) -> pd.DataFrame:
     out = out.assign(prediction=value.where(status == OK), status=status, labels=np.where(hard, "hard", "soft"))
     twice = out.duplicated(KEY)
     refuse(twice, f"duplicate predictions for {some(out['item'][twice].unique())}. Keep one, or add a `repeat` column.")
+    if not isinstance(source, pd.DataFrame):
+        tell(
+            f"Read {name}: {len(out):,} predictions for {out['item'].nunique():,} users; systems "
+            f"{some(out['system'].unique(), 8)}; traits {some(out['trait'].unique(), 8)}."
+        )
     return out[list(COLUMNS)]
+
+
+def run_settings(source: Source) -> dict | None:
+    """What `baseline` or `evaluate` recorded, if these predictions lie in the folder that it filled."""
+    if isinstance(source, pd.DataFrame):
+        return None
+    folder = Path(source).parent if Path(source).name == FILE_NAME else Path(source)
+    with suppress(OSError, ValueError, TypeError, sqlite3.Error):
+        if (folder / STORE).is_file():
+            with closing(sqlite3.connect(f"{(folder / STORE).resolve().as_uri()}?mode=ro", uri=True)) as db:
+                return json.loads(db.execute("SELECT settings FROM runs ORDER BY rowid DESC").fetchone()[0])
+        if "corpus_sha256" in (settings := json.loads((folder / SETTINGS).read_text(encoding="utf-8"))):
+            return settings
+    return None
 
 
 def as_list(sources: Source | Iterable[Source]) -> list[Source]:
     return [sources] if isinstance(sources, str | PathLike | pd.DataFrame) else list(sources)
 
 
-def read_many(sources: Source | Iterable[Source], *, raw: bool = False) -> pd.DataFrame:
+def read_many(
+    sources: Source | Iterable[Source],
+    *,
+    raw: bool = False,
+    traits: Iterable[str] = (),
+    check: Callable[[Source, pd.DataFrame], None] | None = None,
+) -> pd.DataFrame:
     """One table from several. A system whose name an earlier file has used gets its file's number before it."""
-    tables = [read_predictions(source, raw=raw) for source in as_list(sources)]
+    tables = []
+    for source in as_list(sources):
+        tables.append(read_predictions(source, raw=raw, traits=traits))
+        if check:
+            check(source, tables[-1])
     if not tables:
         raise InputError("Give at least one predictions file.")
     taken: set[str] = set()

@@ -1,26 +1,16 @@
-"""Ratings in any of three shapes, checked and turned into integer codes."""
+"""Ratings, checked and turned into integer codes."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from mbtilib.errors import InputError, some, unknown, warn
+from mbtilib.errors import InputError, some, tell, unknown, warn
+from mbtilib.sources.layouts import Columns, read_long
 from mbtilib.sources.levels import Levels, find_levels, level_key
-from mbtilib.sources.tables import MISSING, Source, as_text, column_key, fold, name_of, read_table, require
+from mbtilib.sources.tables import MISSING, Source, as_text, fold, name_of
 from mbtilib.traits import trait_name
 
-COLUMNS = {
-    "item": ("item id", "id", "unit", "task", "subject", "sample", "document", "text id", "post id", "user", "user id"),
-    "rater": ("rater id", "annotator", "annotator id", "worker", "worker id", "coder", "judge", "observer"),
-    "rating": ("label", "score", "level", "value", "response", "answer"),
-    "trait": ("dimension",),
-    "annotation": ("annotations",),
-}
-NOT_RATERS = {"source", "text", "posts", "note", "notes", "comment", "comments", "date", "timestamp", "unnamed"}
-NOT_RATERS |= {"remark", "remarks"}
 ONLY_TRAIT = "trait"
 MAX_RATINGS = 20_000_000
 
@@ -60,15 +50,9 @@ class Panel:
             )
 
 
-def read_ratings(source: Source, levels: Levels = None) -> dict[str, Panel]:
-    """A panel for each trait, from a long table, a wide one (a column per rater) or the release's shape."""
-    table = read_table(source, COLUMNS)
-    if "annotation" in table and isinstance(table["annotation"].iloc[0], dict):
-        long = _from_release(table, source)
-    elif "rater" in table or "rating" in table:
-        long = _from_long(table, source)
-    else:
-        long = _from_wide(table, source)
+def read_ratings(source: Source, levels: Levels = None, columns: Columns | None = None) -> dict[str, Panel]:
+    """A panel for each trait."""
+    long = read_long(source, columns or Columns(), levels)
     if len(long) > MAX_RATINGS:
         raise InputError(f"{name_of(source)} has more than the limit of {MAX_RATINGS:,} ratings. Split it by trait.")
     if "trait" not in long:
@@ -81,62 +65,17 @@ def read_ratings(source: Source, levels: Levels = None) -> dict[str, Panel]:
     return {panel.trait: panel for panel in panels}
 
 
-def one_panel(ratings: Source | Panel, levels: Levels = None, trait: str | None = None) -> Panel:
+def one_panel(
+    ratings: Source | Panel, levels: Levels = None, trait: str | None = None, columns: Columns | None = None
+) -> Panel:
     if isinstance(ratings, Panel):
         return ratings
-    panels = read_ratings(ratings, levels)
+    panels = read_ratings(ratings, levels, columns)
     if trait is None and len(panels) > 1:
         raise InputError(f"The ratings cover several traits ({some(panels)}). Choose one with trait=.")
     if trait is not None and trait_name(trait) not in panels:
         raise unknown("trait", trait, panels)
     return next(iter(panels.values())) if trait is None else panels[trait_name(trait)]
-
-
-def _from_release(table: pd.DataFrame, source: Source) -> pd.DataFrame:
-    require(table, source, "item")
-    rows = []
-    for row, item, annotation in zip(table.index, table["item"], table["annotation"], strict=True):
-        if not isinstance(annotation, dict) or not all(isinstance(each, dict) for each in annotation.values()):
-            raise InputError(f"{name_of(source)}, row {row}: `annotation` must map each trait to its raters' ratings.")
-        rows += [(row, item, trait, *given) for trait, ratings in annotation.items() for given in ratings.items()]
-    return pd.DataFrame(rows, columns=["row", "item", "trait", "rater", "rating"], dtype=object).set_index("row")
-
-
-def _from_long(table: pd.DataFrame, source: Source) -> pd.DataFrame:
-    require(table, source, "item", "rater")
-    if "rating" in table:
-        return table
-    if "trait" in table or not _value_columns(table, ["item", "rater"]):
-        require(table, source, "rating")
-    return _melt(table, ["item", "rater"], "trait")  # a row for each item and rater, a column for each trait
-
-
-def _from_wide(table: pd.DataFrame, source: Source) -> pd.DataFrame:
-    if "item" not in table:
-        first, others = table.iloc[:, 0], table.iloc[:, 1:]
-        used = set(others.to_numpy().ravel())
-        if not isinstance(source, pd.DataFrame) and table.columns[-1] in used:
-            raise InputError(f"{name_of(source)} seems to have no header. Add a first row such as item,rater,rating.")
-        if re.search(r"(\b|_)id$", fold(first.name)) or (first.is_unique and not set(first) <= used):
-            table = table.rename(columns={first.name: "item"})
-        else:
-            warn(f"{name_of(source)} has no item column, so each row is an item and every column a rater.")
-            table = table.assign(item=table.index if isinstance(source, pd.DataFrame) else range(1, len(table) + 1))
-    keys = [name for name in ("item", "trait") if name in table]
-    if not _value_columns(table, keys):
-        raise InputError(f"{name_of(source)} has no ratings. Give the columns item, rater, rating, or one per rater.")
-    return _melt(table, keys, "rater")
-
-
-def _value_columns(table: pd.DataFrame, keys: Sequence[str]) -> list[str]:
-    return [name for name in table if name not in keys and column_key(name) not in NOT_RATERS]
-
-
-def _melt(table: pd.DataFrame, keys: list[str], into: str) -> pd.DataFrame:
-    columns = _value_columns(table, keys)
-    if ignored := [name for name in table if name not in (*keys, *columns)]:
-        warn(f"These columns are not read as ratings: {some(ignored)}.")
-    return table.melt(keys, columns, var_name=into, value_name="rating", ignore_index=False)
 
 
 def _ids(column: pd.Series, source: Source) -> tuple[np.ndarray, pd.Index]:
@@ -169,9 +108,15 @@ def _is_mixed(column: pd.Series, source: Source) -> bool:
 
 def _panel(trait: str, long: pd.DataFrame, given: Levels, source: Source) -> Panel:
     column = long["rating"]
+    is_mixed = _is_mixed(column, source)
+    if is_mixed and (nested := column.map(lambda cell: isinstance(cell, list | dict))).any():
+        raise InputError(
+            f"{name_of(source)}, row {nested.idxmax()}: a rating of {trait} holds several values. Give each rater one "
+            "for each item, or a yes/no column for each choice; --rating chooses other columns."
+        )
     if given is None and isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
         given = list(column.cat.categories)
-    codes, values = pd.factorize(column.map(as_text) if _is_mixed(column, source) else column)
+    codes, values = pd.factorize(column.map(as_text) if is_mixed else column)
     scale = find_levels(trait, list(values), np.bincount(codes + 1, minlength=len(values) + 1)[1:], given)
     place = {level_key(level): at for at, level in enumerate(scale.levels)}
     missing, strange = -1, -2
@@ -184,14 +129,17 @@ def _panel(trait: str, long: pd.DataFrame, given: Levels, source: Source) -> Pan
             f"{long['rater'].iloc[at]}. Expected {some(scale.levels, 12)}; for another scale give --levels."
         )
     rated = level != missing
+    if not rated.any():
+        raise InputError(f"{name_of(source)} has no ratings of {trait}: every cell is blank.")
+    (item, items), (rater, raters) = (_rated_ids(long[name], rated, source) for name in ("item", "rater"))
+    level = level if rated.all() else level[rated]
+    panel = Panel(scale.trait, items, raters, scale.levels, scale.ordered, item, rater, level)
+    if not isinstance(source, pd.DataFrame):
+        tell(f"  {panel.summary}{'' if panel.ordered else ' (in no order; --levels gives one)'}")
     if not rated.all():
-        if not rated.any():
-            raise InputError(f"{name_of(source)} has no ratings of {trait}: every cell is blank.")
         unrated = set(long["item"][~rated]) - set(long["item"][rated])
         left_out = f" Items with no rating are left out: {some(sorted(map(str, unrated)))}." if unrated else ""
         warn(f"{scale.trait}: {(~rated).sum():,} of {len(rated):,} ratings are missing.{left_out}")
-        level = level[rated]
-    (item, items), (rater, raters) = (_rated_ids(long[name], rated, source) for name in ("item", "rater"))
     if pd.Index([fold(name) for name in raters]).has_duplicates:
         warn(f"{scale.trait}: some raters' names differ only in case or spacing. They count as different raters.")
     pairs = np.sort(item * len(raters) + rater)
@@ -201,4 +149,4 @@ def _panel(trait: str, long: pd.DataFrame, given: Levels, source: Source) -> Pan
             f"{scale.trait}: {repeats:,} ratings repeat a rater and item (first: {raters[twice % len(raters)]} on "
             f"{items[twice // len(raters)]}). Each one is counted."
         )
-    return Panel(scale.trait, items, raters, scale.levels, scale.ordered, item, rater, level)
+    return panel

@@ -1,11 +1,11 @@
-"""The one reader of users' tables: CSV, TSV, Excel and JSON Lines, as people really save them."""
+"""The one reader of users' tables: CSV, TSV, Excel, JSON and Parquet, as people really save them."""
 
 import csv
 import io
 import json
 import re
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import islice
 from os import PathLike
 from pathlib import Path
@@ -22,6 +22,7 @@ Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 Aliases = Mapping[str, Sequence[str]]
 
 MAX_BYTES = 1 << 30
+MAX_CELLS = 200_000_000  # in a Parquet file, which can be tiny and still hold more than memory does
 HEADER_WITHIN = 30  # rows
 SEPARATORS = ",\t;|"
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", ".", "?"}
@@ -69,24 +70,37 @@ def read_text(path: Path) -> str:
 
 
 def read_table(source: Source, aliases: Aliases) -> pd.DataFrame:
-    """The table with its known columns renamed, indexed by each row's number in the file.
+    """The table with its known columns renamed. `aliases` maps a column's name to its spellings, best first."""
+    table = read_as_it_is(source, aliases)
+    return table.rename(columns={column: name for name, column in find_columns(table, aliases).items()})
 
-    `aliases` maps a column's name to its spellings, best first. They also tell the header from a title above it.
-    Cells of CSV and Excel files are text, so `007` is not 7.
+
+def read_as_it_is(source: Source, aliases: Aliases, expected: Iterable[str] = ()) -> pd.DataFrame:
+    """The table, indexed by each row's number in the file.
+
+    The aliases and the other `expected` names tell the header from a title above it. Cells of CSV and Excel files are
+    text, so `007` is not 7.
     """
     known = {column_key(alias) for name, others in aliases.items() for alias in (name, *others)}
+    known |= set(map(column_key, expected))
     table = source if isinstance(source, pd.DataFrame) else _read_file(Path(source), known)
     if table.empty:
         raise InputError(f"{name_of(source)} has no rows of data.")
-    keys = [column_key(name) or str(name) for name in table.columns]
-    if twice := [name for name, key in zip(table.columns, keys, strict=True) if keys.count(key) > 1]:
+    # Q1_1 is not Q11, and E+ is not E-.
+    keys = pd.Series([(column_key(name) or str(name), *re.findall(r"^-|\d+|[+-]$", fold(name))) for name in table])
+    if len(twice := table.columns[keys.duplicated()]):
         raise InputError(f"{name_of(source)} has the column {twice[-1]!r} twice. Rename or remove one.")
-    spelled = dict(zip(keys, table.columns, strict=True))
-    renames = {}
+    return table
+
+
+def find_columns(columns: Iterable[Any], aliases: Aliases) -> dict[str, Any]:
+    """For each name that one of the columns goes by, that column."""
+    spelled = {column_key(column): column for column in columns}
+    found = {}
     for name, others in aliases.items():
-        if found := [key for key in map(column_key, (name, *others)) if key in spelled]:
-            renames[spelled.pop(found[0])] = name
-    return table.rename(columns=renames)
+        if keys := [key for key in map(column_key, (name, *others)) if key in spelled]:
+            found[name] = spelled.pop(keys[0])
+    return found
 
 
 def require(table: pd.DataFrame, source: Source, *columns: str) -> None:
@@ -110,12 +124,48 @@ def _read_file(path: Path, known: Collection[str]) -> pd.DataFrame:
         raise InputError(f"{path.name} is in a format that is not read. Save it as .xlsx or CSV.")
     if suffix in (".xlsx", ".xlsm"):
         return _under_header(_sheet(path, known), known, path)
+    if suffix in (".parquet", ".pq"):
+        return _parquet(path)
     text = re.sub(r"(?s)\A```\w*(\r?\n.*)```\s*\Z", r"\1", read_text(path))  # as pasted from a chat
     if not text.strip():
         raise InputError(f"{path.name} is empty.")
     if suffix in (".jsonl", ".ndjson", ".json"):
-        return _records(text, path)
+        keyed = _keyed_records(text, known)
+        return _records(text, path) if keyed is None else keyed
     return _under_header(_grid(text, known, path), known, path)
+
+
+def _parquet(path: Path) -> pd.DataFrame:
+    """With cells of the kinds that JSON has. An index that pandas saved is a column."""
+    from pyarrow import ArrowException, parquet
+
+    try:
+        with parquet.ParquetFile(path) as file:
+            about = file.metadata
+            if sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups)) > MAX_BYTES or (
+                about.num_rows * about.num_columns > MAX_CELLS
+            ):
+                raise InputError(f"{path.name} unpacks past {MAX_BYTES >> 20} MiB or {MAX_CELLS:,} cells. Split it.")
+            columns = file.read().to_pydict()
+    except (ArrowException, OSError):
+        raise InputError(f"{path.name} is not a readable Parquet file. Save it again.") from None
+    table = pd.DataFrame(columns, range(1, about.num_rows + 1), dtype=object)
+    return table.rename(columns={"__index_level_0__": "unnamed"})
+
+
+def _keyed_records(text: str, known: Collection[str]) -> pd.DataFrame | None:
+    """One JSON object of objects: a record under each id, as in LeWiDi, or a column under each name, as from pandas."""
+    try:
+        whole = json.loads(text) if text.lstrip().startswith("{") else {}
+    except (json.JSONDecodeError, RecursionError):
+        return None  # JSON Lines, or a fault that their reader names
+    if not whole or not all(isinstance(each, dict) for each in whole.values()):
+        return None
+    if any(column_key(name) in known for name in whole):
+        table = pd.DataFrame(whole, dtype=object)
+    else:
+        table = pd.DataFrame([{"id": key, **record} for key, record in whole.items()], dtype=object)
+    return table.set_axis(range(1, len(table) + 1))
 
 
 def _records(text: str, path: Path) -> pd.DataFrame:

@@ -4,13 +4,15 @@ The count tables are the one input of every analysis that they can serve. With t
 without it they are read from `data/counts`. Everything downstream is the same code.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from mbtilib.errors import InputError
+from mbtilib.errors import InputError, listening
 from mbtilib.labels.fit import Fit
 from mbtilib.labels.paper import paper_em
 from mbtilib.llm import answers
@@ -20,6 +22,7 @@ from mbtilib.scoring import conditions
 from mbtilib.scoring.conditions import StressCounts
 from mbtilib.sources import bundled, dreaddit, logs, release
 from mbtilib.sources.corpus import Corpus, read_corpus, read_mbtibench
+from mbtilib.sources.layouts import Columns
 from mbtilib.sources.predictions import read_many
 from mbtilib.sources.ratings import Panel, read_ratings
 from mbtilib.study import models, self_report, soft_labels
@@ -152,19 +155,30 @@ class Inputs:
         assert self.release
         return self_report.orders(self.corpus)
 
-    def choose_panels(self, ratings: str, levels: Sequence[str], dimensions: Sequence[str]) -> dict[str, Panel]:
-        """A user's ratings, or else MbtiBench's, without the MBTI dimensions that were not chosen."""
-        panels = read_ratings(ratings, levels or None) if ratings else self.panels
+    def choose_panels(
+        self, ratings: str, levels: Sequence[str], dimensions: Sequence[str], columns: Mapping[str, Any] | None = None
+    ) -> dict[str, Panel]:
+        """A user's ratings, or else MbtiBench's, without the MBTI dimensions that were not chosen.
+
+        `columns` may hold the `item`, `rater`, `rating` and `layout` that `mbtilib.softlabels` takes.
+        """
+        with _saying_how_it_is_read():
+            panels = read_ratings(ratings, levels or None, Columns(**columns or {})) if ratings else self.panels
         chosen = {trait: panel for trait, panel in panels.items() if trait in dimensions or trait not in DIMENSIONS}
         if not chosen:
             raise InputError(f"{ratings} has no ratings of {', '.join(dimensions)}. Change `dimensions`.")
         return chosen
 
-    def choose_corpus(self, corpus: str, runs: Sequence[str] = ()) -> Corpus:
-        """The corpus to score `runs` against: a user's, or else MbtiBench."""
+    def choose_corpus(self, corpus: str, runs: Sequence[str] = (), columns: Mapping[str, Any] | None = None) -> Corpus:
+        """The corpus to score `runs` against: a user's, or else MbtiBench.
+
+        `columns` may hold the `id`, `text` and `traits` that `mbtilib.read_corpus` takes.
+        """
         if runs and not (corpus or self.release):
             raise InputError("Runs are scored against the release, which is not at hand. Get it with `mbtilib fetch`.")
-        return read_corpus(corpus) if corpus else self.corpus
+        source = corpus or self.corpus
+        with _saying_how_it_is_read():
+            return read_corpus(source, **columns or {})
 
     def choose_stress(self, stress_run: str) -> StressCounts:
         """The count tables of a user's stress run, or else of the authors'."""
@@ -202,6 +216,16 @@ class Inputs:
         tables = {f"stress-{name}": table for name, table in self.stress._asdict().items()}
         profiles = {"profile-answers": self.profile_answers, "profile-lines": self.profile_lines}
         return {"rating-patterns": self.rating_patterns, **profiles, **tables}
+
+
+@contextmanager
+def _saying_how_it_is_read() -> Iterator[None]:
+    """In one piece, which `mbtilib run` passes on to the terminal."""
+    lines: list[str] = []
+    with listening(lines.append):
+        yield
+    if lines:
+        print("\n".join(lines), flush=True)
 
 
 def _tally(table: pd.DataFrame) -> pd.DataFrame:

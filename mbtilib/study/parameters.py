@@ -56,6 +56,7 @@ def _style(name: str, info: ValidationInfo) -> str:
 
 _List = BeforeValidator(_listed)
 _Path = Annotated[str, BeforeValidator(str), AfterValidator(_existing)]
+_Names = str | list[str]  # commas are left to the reader, since a heading may hold one
 _Dimension = Annotated[str, AfterValidator(_dimension)]
 
 TYPES: dict[str, Any] = {
@@ -75,7 +76,14 @@ TYPES: dict[str, Any] = {
     "predictions": _Path,
     "ratings": _Path,
     "levels": Annotated[list[str], _List],
+    "item": _Names,
+    "rater": _Names,
+    "rating": _Names,
+    "layout": Literal["", "long", "raters-in-columns", "raters-in-rows"],
     "corpus": _Path,
+    "id_column": str,
+    "text_column": _Names,
+    "trait_columns": _Names,
     "linked": _Path,
     "anonymize": bool,
     "stress_run": _Path,

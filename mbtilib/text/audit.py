@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from mbtilib.errors import progress
 from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.tables import Source
 from mbtilib.stats import with_share
@@ -48,7 +49,7 @@ def audit(corpus: Source | Corpus) -> Audit:
     corpus = read_corpus(corpus)
     rows = [
         (user, at, kind, start, end, post[start:end])
-        for user, posts in corpus.users["posts"].items()
+        for user, posts in progress(list(corpus.users["posts"].items()), "Auditing users")
         for at, post in enumerate(posts)
         for kind, start, end in find(post)
     ]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from mbtilib.errors import InputError, warn
-from mbtilib.sources.corpus import Corpus, read_corpus
+from mbtilib.errors import InputError, progress, warn
+from mbtilib.sources.corpus import Corpus, path_of, read_corpus
 from mbtilib.sources.output import check_outputs, has_header, refuse_overwrite, write_csv, write_text
 from mbtilib.sources.tables import Source
 from mbtilib.text.anonymize import anonymized
@@ -50,14 +50,14 @@ def clean(
     """
     if out is not None:
         out = Path(out)
-        refuse_overwrite(out, [corpus])
-        check_outputs({dropped_path(out): has_header(dropped_path(out), _DROPPED)}, [corpus])
+        refuse_overwrite(out, [path_of(corpus)])
+        check_outputs({dropped_path(out): has_header(dropped_path(out), _DROPPED)}, [path_of(corpus)])
         if out.suffix.lower() != ".jsonl":
             raise InputError(f"The cleaned corpus is JSON Lines, so its name must end in .jsonl, unlike {out.name}.")
     corpus = read_corpus(corpus)
     kept = []
     rows: list[tuple] = []
-    for user, posts in corpus.users["posts"].items():
+    for user, posts in progress(list(corpus.users["posts"].items()), "Cleaning users"):
         results = [clean_post(post) for post in posts]
         kept.append([text for text, _ in results if text])
         rows += [(user, at, *piece) for at, (_, pieces) in enumerate(results) for piece in pieces]

@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from mbtilib.labels.paper import paper_em
 from mbtilib.labels.simulate import graded_ratings, ratings_table
+from mbtilib.sources.ratings import one_panel
 from mbtilib.traits import DIMENSIONS
 
 _PHRASES = {
@@ -52,7 +53,7 @@ def example_corpus(users: int = 120, seed: int = 0) -> list[dict[str, Any]]:
     ]
     for trait, values in zip(DIMENSIONS.values(), latent.T, strict=True):
         codes = graded_ratings(values, slopes, cuts, rng)
-        labels = paper_em(ratings_table(codes, trait.levels).assign(trait=trait.name)).table
+        labels = paper_em(one_panel(ratings_table(codes, trait.levels).assign(trait=trait.name))).table
         for record, given, soft, hard in zip(records, codes, labels["soft_label"], labels["hard_label"], strict=True):
             record["annotation"][trait.name] = {f"R{at + 1}": trait.levels[code] for at, code in enumerate(given)}
             record["softlabels"][trait.name] = round(soft, 6)

@@ -124,11 +124,13 @@ def test_doubtful_predictions_are_named(table, message, users):
 def test_command_exports_entries_that_can_be_scored_again(tmp_path):
     CORPUS.to_csv(tmp_path / "corpus.csv", index=False)
     GOOD.assign(system="=1+1", trait="Openness").to_csv(tmp_path / "a.csv", index=False, sep=";", decimal=",")
-    first = cli("score", "a.csv", "--corpus", "corpus.csv", "--out", "s.csv", "--entries", "e.csv", cwd=tmp_path)
+    first = cli(
+        "score", "a.csv", "--corpus", "corpus.csv", "--out", "s.csv", "--entries", "e.csv", "--full", cwd=tmp_path
+    )
     assert first.returncode == 0 and "constant" in first.stdout and "recall_medium" in first.stdout, first.stderr
     entries = pd.read_csv(tmp_path / "e.csv")
     assert list(entries["error"]) == pytest.approx(GUESS - TRUTH) and set(entries["system"]) == {"'=1+1"}
-    assert cli("score", "e.csv", "--corpus", "corpus.csv", cwd=tmp_path).stdout == first.stdout
+    assert cli("score", "e.csv", "--corpus", "corpus.csv", "--full", cwd=tmp_path).stdout == first.stdout
     assert "never overwritten" in cli("score", "a.csv", "--corpus", "corpus.csv", "--out", "a.csv", cwd=tmp_path).stderr
 
 

@@ -1,0 +1,120 @@
+"""What of a score table is worth reading: the metrics that suit each kind of trait, on one screen or in full."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pandas as pd
+
+from mbtilib.scoring.entries import CONSTANT, MEAN
+from mbtilib.scoring.score import Scores
+from mbtilib.sources.corpus import Corpus
+from mbtilib.sources.predictions import OK
+from mbtilib.traits import DIMENSIONS
+
+MOST_ROWS = 16  # with more, the traits move to a table of their own
+Titled = tuple[str, pd.DataFrame]
+
+
+class Kind(NamedTuple):
+    title: str
+    baseline: str  # what the constant is called
+    shown: dict[tuple[str, str], str]  # a heading for each view and metric; the first one leads
+
+
+_ACCURACY = {("paper", "pole_accuracy"): "accuracy", ("paper", "macro_f1"): "macro_f1"}
+_R = {("ranking", "pearson_r"): "r"}
+YES_NO = Kind(
+    "Accuracy against the majority class",
+    "majority",
+    _ACCURACY | {("ranking", "auc"): "auc", ("paper", "rmse"): "rmse"},
+)
+MBTI = Kind(
+    "S-RMSE (lower is better) against the mean label",
+    "constant",
+    {("paper", "s_rmse"): "s_rmse", ("paper", "rmse"): "rmse"} | _ACCURACY | _R,
+)
+SCALE = Kind(
+    "RMSE in SDs (lower is better) against the mean label",
+    "constant",
+    {("regression", "z_rmse"): "z_rmse", ("two_class", "accuracy"): "two_class"}
+    | {("three_class", "accuracy"): "three_class"}
+    | _R,
+)
+
+
+def kind_of(labels: pd.Series) -> Kind:
+    return YES_NO if labels.nunique() == 2 else MBTI if labels.name in DIMENSIONS else SCALE
+
+
+def brief(scores: Scores, corpus: Corpus) -> Iterator[Titled]:
+    """For each kind of trait, the systems from best to worst."""
+    for kind, rows in _by_kind(scores, corpus):
+        (view, metric), lead = next(iter(kind.shown.items()))
+        keys = ["system", "trait"]
+        table = rows[(rows["view"] == view) & (rows["metric"] == metric)].set_index(keys)
+        table = table[["value", "low", "high", "constant"]].rename(columns={"value": lead, "constant": kind.baseline})
+        values = rows.set_index(["view", "metric", *keys])["value"].sort_index()
+        table = table.assign(**{heading: values[key] for key, heading in kind.shown.items()})
+        table = table.join(_coverage(rows, scores.entries)).reset_index()
+        rank = table.groupby("system")[lead].transform("mean")
+        table = table.loc[rank.sort_values(ascending=kind is not YES_NO, kind="stable").index]
+
+        title = f"{kind.title}, with its 95% interval\n{_scope(rows)}"
+        if len(table) <= MOST_ROWS or table["trait"].nunique() == 1:
+            yield title, table
+            continue
+        if len(means := table[table["trait"] == MEAN]):
+            yield f"{title}; mean over the traits", means.drop(columns="trait")
+        yield f"{kind.title}, by trait", _by_trait(table[table["trait"] != MEAN], lead, kind.baseline)
+
+
+def in_full(scores: Scores, corpus: Corpus) -> Iterator[Titled]:
+    """For each system, its metrics by trait, and the interval for the last column."""
+    for kind, of_kind in _by_kind(scores, corpus):
+        if kind is YES_NO:  # bins, SDs and a middle class mean nothing with two values
+            is_shown = pd.MultiIndex.from_frame(of_kind[["view", "metric"]]).isin(list(kind.shown))
+            of_kind = of_kind[is_shown | ((of_kind["view"] == "two_class") & (of_kind["metric"] != "accuracy"))]
+            of_kind = of_kind.sort_values("metric", key=lambda names: names != "pole_accuracy", kind="stable")
+        for system, rows in of_kind.groupby("system", sort=False):
+            values = rows.set_index(["view", "metric"])
+            interval = {"sd": "(sd)", "low": "(low)", "high": "(high)", "constant": f"({kind.baseline})"}
+            by_trait = values.pivot(columns="trait", values="value").reindex(columns=rows["trait"].unique())
+            last = values[values["trait"] == rows["trait"].iloc[-1]]
+            beside = last[list(interval)].rename(columns=interval).dropna(axis=1, how="all")
+            read = (scores.entries["status"][scores.entries["system"] == system] == OK).mean()
+            scope = _scope(rows) + (f"; {read:.1%} of the answers were read" if read < 1 else "")
+            title = f"{system}: {scope}. The 95% interval and the {kind.baseline} are for `{last['trait'].iloc[0]}`."
+            yield title, by_trait.loc[last.index].join(beside).reset_index()
+
+
+def _by_kind(scores: Scores, corpus: Corpus) -> Iterator[tuple[Kind, pd.DataFrame]]:
+    """Traits of different kinds have no common mean."""
+    summary = scores.summary
+    kinds = {trait: kind_of(corpus.soft[trait]) for trait in summary["trait"].unique() if trait != MEAN}
+    for kind in YES_NO, MBTI, SCALE:
+        if traits := [trait for trait in kinds if kinds[trait] is kind]:
+            yield kind, summary if len(traits) == len(kinds) else summary[summary["trait"].isin(traits)]
+
+
+def _scope(rows: pd.DataFrame) -> str:
+    return f"{rows['users'].max():,} users" + ("; mean over the partitions" if rows["trained"].all() else "")
+
+
+def _coverage(rows: pd.DataFrame, entries: pd.DataFrame) -> pd.DataFrame:
+    """The columns that say when systems were not scored alike: users, training, and the share of answers read."""
+    table = rows.groupby(["system", "trait"])[["users", "trained"]].first()
+    table = table.loc[:, table.nunique() > 1]
+    if (entries["status"] != OK).any():
+        both = pd.concat([entries, entries.assign(trait=MEAN)], ignore_index=True)
+        table["read"] = (both["status"] == OK).groupby([both["system"], both["trait"]]).mean()
+    return table
+
+
+def _by_trait(table: pd.DataFrame, lead: str, baseline: str) -> pd.DataFrame:
+    wide = table.pivot(index="system", columns="trait", values=lead)
+    wide = wide.reindex(index=table["system"].unique(), columns=table["trait"].unique())
+    if CONSTANT not in wide.index:
+        wide.loc[f"({baseline})"] = table.groupby("trait")[baseline].first()
+    if "read" in table:
+        wide["(read)"] = table.groupby("system")["read"].mean()
+    return wide.reset_index(allow_duplicates=True)

@@ -2,7 +2,8 @@
 
     python benchmarks/labels.py [CROWD_FOLDER]
 
-It needs `pip install crowd-kit`. Each measurement has a process of its own, so that the peak memory is its own.
+It needs `pip install crowd-kit`. Each measurement is the first call in a process of its own. The two libraries
+take turns, and the medians are printed.
 With a folder of NAME_crowd.txt and NAME_truth.txt files, it also compares accuracy.
 """
 
@@ -16,10 +17,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-CASES = {"1,000,000 items, 3 raters": (1_000_000, 3, 3), "100,000 items, 1,000 raters, 5 each": (100_000, 1000, 5)}
+LIBRARIES = ("mbtilib", "crowd-kit")
+RUNS = 5
+CASES = {
+    "1,000,000 items, 3 raters": (1_000_000, 3, 3),
+    "100,000 items, 1,000 raters, 5 each": (100_000, 1000, 5),
+    "1,000,000 items, 3 raters, text ids, shuffled rows": (1_000_000, 3, 3, True),
+}
 
 
-def simulate(items: int, raters: int, each: int) -> pd.DataFrame:
+def simulate(items: int, raters: int, each: int, untidy: bool = False) -> pd.DataFrame:
     rng = np.random.default_rng(0)
     item = np.repeat(np.arange(items), each)
     rater = (
@@ -27,7 +34,10 @@ def simulate(items: int, raters: int, each: int) -> pd.DataFrame:
     ) % raters
     right = rng.random(len(item)) < rng.uniform(0.4, 0.85, raters)[rater.ravel()]
     rating = np.where(right, rng.integers(4, size=items)[item], rng.integers(4, size=len(item)))
-    return pd.DataFrame({"item": item, "rater": rater.ravel(), "rating": rating})
+    table = pd.DataFrame({"item": item, "rater": rater.ravel(), "rating": rating})
+    if untidy:
+        table = table.astype({"item": str, "rater": str}).sample(frac=1, random_state=0, ignore_index=True)
+    return table
 
 
 def fitter(library: str, iterations: int | None) -> Callable[[pd.DataFrame], pd.DataFrame]:
@@ -66,14 +76,17 @@ def compare_methods(ratings: pd.DataFrame, truth: pd.Series) -> None:
 if __name__ == "__main__":
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
         for case in CASES:
-            (ours, memory), (theirs, other) = (pool.apply(measure, (name, case)) for name in ("mbtilib", "crowd-kit"))
-            print(f"{case}: {ours:.2f} s, {memory} MB; crowd-kit {theirs:.1f} s, {other} MB; {theirs / ours:.0f} times")
+            runs = np.array([[pool.apply(measure, (name, case)) for name in LIBRARIES] for _ in range(RUNS)])
+            print(case)
+            for name, (seconds, memory) in zip(LIBRARIES, runs.transpose(1, 2, 0), strict=True):
+                print(
+                    f"  {name}: {np.median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f}), {max(memory):.0f} MB"
+                )
+            ours, theirs = np.median(runs[:, :, 0], axis=0)
+            print(f"  {theirs / ours:.0f} times as fast", flush=True)
     for path in sorted(Path(sys.argv[1]).glob("*_crowd.txt")) if sys.argv[1:] else ():
         ratings = pd.read_csv(path, sep="\t", names=["item", "rater", "rating"])
         truth = pd.read_csv(str(path).replace("_crowd", "_truth"), sep="\t", header=None, index_col=0)[1]
-        scores = {
-            name: (fitter(name, None)(ratings).idxmax(axis=1)[truth.index] == truth).mean()
-            for name in ("mbtilib", "crowd-kit")
-        }
+        scores = {name: (fitter(name, None)(ratings).idxmax(axis=1)[truth.index] == truth).mean() for name in LIBRARIES}
         print(path.stem, ", ".join(f"{name} {score:.2%}" for name, score in scores.items()))
         compare_methods(ratings, truth)

@@ -57,7 +57,7 @@ def dawid_skene(
     patterns = find_patterns(panel)
     check_size(patterns, patterns.n_levels)
     warn_if_weak(panel, patterns)
-    posteriors = patterns.votes / patterns.votes.sum(axis=1, keepdims=True)
+    posteriors = patterns.votes / patterns.counts.sum(axis=1)[:, None]
     history = []
     previous = -np.inf
     for iteration in range(1, max_iter + 1):
@@ -91,8 +91,8 @@ def dawid_skene(
 
 def e_step(patterns: Patterns, priors: np.ndarray, confusion: np.ndarray) -> tuple[np.ndarray, float]:
     """Bayes' rule in log space: each pattern's posteriors, and the mean log-likelihood of an item."""
-    joint = patterns.log_likelihood(confusion) + np.log(np.maximum(priors, np.finfo(float).tiny))
-    posteriors, likelihoods = normalise(joint)
+    log_priors = np.log(np.maximum(priors, np.finfo(float).tiny))
+    posteriors, likelihoods = normalise(patterns.log_likelihood(confusion), log_priors)
     return posteriors, float(patterns.mean(likelihoods))
 
 

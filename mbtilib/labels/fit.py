@@ -76,8 +76,8 @@ class Fit:
 
     @property
     def _pattern_log_likelihoods(self) -> np.ndarray:
-        joint = self._patterns.log_likelihood(self._confusion) + np.log(self.priors.to_numpy().clip(1e-300))
-        return normalise(joint)[1]
+        log_priors = np.log(self.priors.to_numpy().clip(1e-300))
+        return normalise(self._patterns.log_likelihood(self._confusion), log_priors)[1]
 
     @property
     def item_log_likelihoods(self) -> np.ndarray:
@@ -114,7 +114,7 @@ class Fit:
             odds = np.diff(patterns.log_likelihood(self._confusion))[:, 0]
             ranked = self._labels["soft_label"].to_numpy()[odds.argsort()]
             return {"soft_label": np.interp(np.diff(logs)[0, 0], np.sort(odds), ranked), "items": 0}
-        (posterior,), _ = normalise(logs + np.log(self.priors.to_numpy().clip(1e-300)))
+        (posterior,), _ = normalise(logs, np.log(self.priors.to_numpy().clip(1e-300)))
         soft = posterior @ self._values
         (low, high) = self._values[np.searchsorted(posterior.cumsum(), [0.025, 0.975])]
         return {"soft_label": soft, "low": min(low, soft), "high": max(high, soft), "items": 0}
@@ -156,8 +156,8 @@ def check_size(patterns: Patterns, classes: int) -> None:
 def warn_if_weak(panel: Panel, patterns: Patterns) -> None:
     """Say when the ratings cannot support what a model will go on to claim."""
     votes = patterns.votes
-    sides = set(np.unique(majority_pole(patterns))) - {0}
-    if len(panel.raters) == 1 or votes.sum(axis=1).max() == 1:
+    sides = set(pd.unique(majority_pole(patterns))) - {0}
+    if len(panel.raters) == 1 or patterns.counts.sum(axis=1).max() == 1:
         reason = "no item has two raters, so nobody's reliability can be estimated and the labels restate the ratings"
     elif np.count_nonzero(patterns.weights @ votes) == 1:
         reason = "every rating is the same, so nothing tells the items apart and the labels carry no information"

@@ -84,7 +84,7 @@ def graded_response(
     found = minimize(_loss, start.ravel(), arguments, "L-BFGS-B", True, bounds=bounds, callback=record, options=options)
     slopes, cuts = _unpack(found.x.reshape(start.shape))
     confusion = _level_chances(above(NODES, slopes, cuts))
-    posteriors, _ = normalise(patterns.log_likelihood(confusion) + np.log(priors))
+    posteriors, _ = normalise(patterns.log_likelihood(confusion), np.log(priors))
     values = expected_rating(NODES, slopes, cuts)
     low, high = _quantiles(posteriors)
     labels = {"soft_label": posteriors @ values, "low": np.interp(low, NODES, values)}
@@ -153,7 +153,7 @@ def _loss(flat: np.ndarray, start: np.ndarray, patterns: Patterns, priors: np.nd
     slopes, cuts = _unpack(parameters)
     higher = above(NODES, slopes, cuts)
     chances = _level_chances(higher)
-    posteriors, likelihoods = normalise(patterns.log_likelihood(chances) + np.log(priors))
+    posteriors, likelihoods = normalise(patterns.log_likelihood(chances), np.log(priors))
     pull = np.diff(patterns.tally(posteriors) / chances, axis=2) * higher * (1 - higher) * slopes[:, None, None]
     by_slope = (pull * (NODES[:, None] - cuts[:, None, :])).sum(axis=(1, 2))
     by_cut = -pull.sum(axis=1)[:, ::-1].cumsum(axis=1)[:, ::-1]  # moving a threshold moves all those above it

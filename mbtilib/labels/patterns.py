@@ -23,7 +23,12 @@ class Patterns:
     @cached_property
     def votes(self) -> np.ndarray:
         """Ratings at each level, patterns by levels."""
-        return (self.counts @ sparse.kron(np.ones((self.n_raters, 1)), sparse.eye_array(self.n_levels))).toarray()
+        by_level = self.counts.data, self.counts.indices % self.n_levels, self.counts.indptr
+        return sparse.csr_array(by_level, shape=(len(self.weights), self.n_levels)).toarray()
+
+    @cached_property
+    def _weighted(self) -> sparse.csc_array:
+        return (sparse.diags_array(self.weights) @ self.counts).T
 
     def log_likelihood(self, confusion: np.ndarray) -> np.ndarray:
         """log P(pattern | class), patterns by classes, from `confusion[rater, class, level]`. The E step's sum."""
@@ -32,7 +37,7 @@ class Patterns:
 
     def tally(self, posteriors: np.ndarray) -> np.ndarray:
         """Expected counts as `[rater, class, level]`, from each pattern's class probabilities. The M step's sum."""
-        sums = self.counts.T @ (posteriors * self.weights[:, None])
+        sums = self._weighted @ posteriors
         return sums.reshape(self.n_raters, self.n_levels, -1).transpose(0, 2, 1)
 
     def mean(self, values: np.ndarray) -> np.ndarray:
@@ -43,7 +48,8 @@ class Patterns:
 def find_patterns(panel: Panel) -> Patterns:
     n_raters = len(panel.raters)
     n_levels = len(panel.levels)
-    cell = panel.rater * n_levels + panel.level
+    cell = panel.rater * n_levels
+    cell += panel.level
     # An item's key is the sum of a random 64-bit number for each of its ratings, so order does not matter.
     # Among a million different patterns, two share a key with a chance of about 3e-8.
     noise = np.random.default_rng(0).integers(0, 2**64, n_raters * n_levels, dtype=np.uint64)
@@ -70,13 +76,15 @@ def majority_pole(patterns: Patterns) -> np.ndarray:
     return np.sign(patterns.votes @ pole_of_level(patterns.n_levels))
 
 
-def normalise(log_joint: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row as probabilities, and the log of its total, without underflow."""
-    by_class = np.ascontiguousarray(log_joint.T)  # sums over a short last axis are several times slower
-    peak = by_class.max(axis=0)
-    joint = np.exp(by_class - peak)
+def normalise(log_likelihoods: np.ndarray, log_priors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Bayes' rule without underflow: each row's posteriors, and the log of its marginal likelihood."""
+    joint = np.add(log_likelihoods.T, log_priors[:, None], order="C")  # sums over a short last axis are slow
+    peak = joint.max(axis=0)
+    joint -= peak
+    np.exp(joint, out=joint)
     total = joint.sum(axis=0)
-    return (joint / total).T, peak + np.log(total)
+    joint /= total
+    return joint.T, peak + np.log(total)
 
 
 def to_confusion(counts: np.ndarray) -> np.ndarray:

@@ -1,9 +1,11 @@
 """Ratings, checked and turned into integer codes."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from mbtilib.errors import InputError, some, tell, unknown, warn
 from mbtilib.sources.layouts import Columns, read_long
@@ -80,14 +82,30 @@ def one_panel(
 
 def _ids(column: pd.Series, source: Source) -> tuple[np.ndarray, pd.Index]:
     """Codes and distinct ids. A DataFrame's own id type is kept; anything mixed becomes text."""
-    codes, ids = pd.factorize(column.map(as_text) if _is_mixed(column, source) else column)
+    codes, ids = _factorize(column.map(as_text) if _is_mixed(column, source) else column)
     ids = pd.Index(np.asarray(ids), dtype=None if isinstance(source, pd.DataFrame) else object)
-    blank = (codes < 0) | np.asarray(ids == "")[codes] if len(ids) else codes < 0
-    if blank.any():
-        raise InputError(
-            f"{name_of(source)}, row {column.index[blank.argmax()]}: the {column.name} is blank. Fill it in."
-        )
+    is_empty = np.asarray(ids == "")
+    if is_empty.any() or codes.min() < 0:
+        row = column.index[np.append(is_empty, True)[codes].argmax()]
+        raise InputError(f"{name_of(source)}, row {row}: the {column.name} is blank. Fill it in.")
     return codes, ids
+
+
+def _factorize(column: pd.Series) -> tuple[np.ndarray, Any]:
+    """`pd.factorize`. Ids that are serial numbers can be looked up in an array, which is faster than hashing them."""
+    if column.dtype != np.int64:
+        return pd.factorize(column)
+    values = column.to_numpy()
+    if values.min() < 0 or (highest := values.max()) > 2 * len(values):
+        return pd.factorize(column)
+    first_row = np.full(highest + 1, len(values), dtype=np.int32)
+    np.minimum.at(first_row, values, np.arange(len(values), dtype=np.int32))
+    is_first = np.zeros(len(values) + 1, dtype=bool)
+    is_first[first_row] = True
+    distinct = values[is_first[:-1]]
+    code = np.empty(highest + 1, dtype=np.intp)
+    code[distinct] = np.arange(len(distinct))
+    return code.take(values), distinct
 
 
 def _rated_ids(column: pd.Series, rated: np.ndarray, source: Source) -> tuple[np.ndarray, pd.Index]:
@@ -116,12 +134,13 @@ def _panel(trait: str, long: pd.DataFrame, given: Levels, source: Source) -> Pan
         )
     if given is None and isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
         given = list(column.cat.categories)
-    codes, values = pd.factorize(column.map(as_text) if is_mixed else column)
-    scale = find_levels(trait, list(values), np.bincount(codes + 1, minlength=len(values) + 1)[1:], given)
+    codes, values = _factorize(column.map(as_text) if is_mixed else column)
+    values = pd.Index(values).tolist()
+    scale = find_levels(trait, values, np.bincount(codes if codes.min() >= 0 else codes[codes >= 0]), given)
     place = {level_key(level): at for at, level in enumerate(scale.levels)}
     missing, strange = -1, -2
     found = [place.get(level_key(value), missing if fold(value) in MISSING else strange) for value in values]
-    level = np.array([*found, missing], dtype=np.int16)[codes]
+    level = np.array([*found, missing], dtype=np.int16).take(codes)
     if (level == strange).any():
         at = int((level == strange).argmax())
         raise InputError(
@@ -142,11 +161,20 @@ def _panel(trait: str, long: pd.DataFrame, given: Levels, source: Source) -> Pan
         warn(f"{scale.trait}: {(~rated).sum():,} of {len(rated):,} ratings are missing.{left_out}")
     if pd.Index([fold(name) for name in raters]).has_duplicates:
         warn(f"{scale.trait}: some raters' names differ only in case or spacing. They count as different raters.")
-    pairs = np.sort(item * len(raters) + rater)
-    if repeats := int((pairs[1:] == pairs[:-1]).sum()):
-        twice = pairs[1:][pairs[1:] == pairs[:-1]][0]
-        warn(
-            f"{scale.trait}: {repeats:,} ratings repeat a rater and item (first: {raters[twice % len(raters)]} on "
-            f"{items[twice // len(raters)]}). Each one is counted."
-        )
+    _warn_of_repeats(panel)
     return panel
+
+
+def _warn_of_repeats(panel: Panel) -> None:
+    pairs = panel.item * len(panel.raters)
+    pairs += panel.rater
+    if (pairs[1:] > pairs[:-1]).all():  # as in any table that is sorted by item and rater
+        return
+    entries = np.ones(len(panel.item), dtype=np.int32), (panel.item, panel.rater)
+    given = sparse.csr_array(entries, shape=(len(panel.items), len(panel.raters)))  # it adds up equal pairs
+    if repeats := len(panel.item) - given.nnz:
+        items, raters = (given > 1).nonzero()
+        warn(
+            f"{panel.trait}: {repeats:,} ratings repeat a rater and item (first: {panel.raters[raters[0]]} on "
+            f"{panel.items[items[0]]}). Each one is counted."
+        )

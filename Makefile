@@ -1,9 +1,10 @@
 # Every target builds .venv from the pins in requirements.txt first.
 PYTHON ?= python3
+CONDA ?= micromamba
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: study paper test lab ml lint figures data lock
+.PHONY: study paper test lab ml lint figures data lock servers
 
 study: $(READY)  ## Run the study into results/. FROM=DIR takes the release from a local copy.
 	$(if $(FROM),$(BIN)/mbtilib fetch --from "$(FROM)")
@@ -23,6 +24,12 @@ lab: $(READY)
 
 ml: $(READY)  ## Add torch and transformers, for --anonymize and the embedding baselines.
 	$(BIN)/python -m pip install --quiet -c requirements.txt -r requirements-ml.txt
+
+servers: ml  ## Run every method on llama.cpp and Ollama. They come from the PATH, or else from conda-forge.
+	{ command -v llama-server && command -v ollama; } >/dev/null || test -d .servers || \
+		$(CONDA) create --yes --quiet --prefix ./.servers --channel conda-forge 'llama.cpp=*=cpu*' 'ollama=*=cpu*'
+	$(BIN)/mbtilib fetch $(if $(FROM),--from "$(FROM)")
+	PATH="$$PATH:$(CURDIR)/.servers/bin" $(BIN)/python -u benchmarks/servers.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -26,6 +26,7 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.15
   - seaborn-base>=0.13
+  - socksio>=1.0
   - statsmodels>=0.14
   - tqdm>=4.66
   - typer>=0.16

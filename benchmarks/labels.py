@@ -19,10 +19,11 @@ import pandas as pd
 
 LIBRARIES = ("mbtilib", "crowd-kit")
 RUNS = 5
+UNTIDY = "1,000,000 items, 3 raters, text ids, shuffled rows"  # crowd-kit takes minutes on it, and is left out
 CASES = {
     "1,000,000 items, 3 raters": (1_000_000, 3, 3),
     "100,000 items, 1,000 raters, 5 each": (100_000, 1000, 5),
-    "1,000,000 items, 3 raters, text ids, shuffled rows": (1_000_000, 3, 3, True),
+    UNTIDY: (1_000_000, 3, 3, True),
 }
 
 
@@ -59,6 +60,18 @@ def measure(library: str, case: str) -> tuple[float, int]:
     return time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
 
 
+def time_both(case: str) -> None:
+    libraries = LIBRARIES[:1] if case == UNTIDY else LIBRARIES
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        runs = np.array([[pool.apply(measure, (name, case)) for name in libraries] for _ in range(RUNS)])
+    print(case)
+    for name, (seconds, memory) in zip(libraries, runs.transpose(1, 2, 0), strict=True):
+        print(f"  {name}: {np.median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f}), {max(memory):.0f} MB")
+    ours, *others = np.median(runs[:, :, 0], axis=0)
+    for theirs in others:
+        print(f"  {theirs / ours:.0f} times as fast", flush=True)
+
+
 def compare_methods(ratings: pd.DataFrame, truth: pd.Series) -> None:
     """Each method's RMSE against the true level, from 0 to 1, and its gap from the votes' with a 95% interval."""
     from mbtilib import metrics, softlabels, stats
@@ -74,16 +87,8 @@ def compare_methods(ratings: pd.DataFrame, truth: pd.Series) -> None:
 
 
 if __name__ == "__main__":
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for case in CASES:
-            runs = np.array([[pool.apply(measure, (name, case)) for name in LIBRARIES] for _ in range(RUNS)])
-            print(case)
-            for name, (seconds, memory) in zip(LIBRARIES, runs.transpose(1, 2, 0), strict=True):
-                print(
-                    f"  {name}: {np.median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f}), {max(memory):.0f} MB"
-                )
-            ours, theirs = np.median(runs[:, :, 0], axis=0)
-            print(f"  {theirs / ours:.0f} times as fast", flush=True)
+    for case in CASES:
+        time_both(case)
     for path in sorted(Path(sys.argv[1]).glob("*_crowd.txt")) if sys.argv[1:] else ():
         ratings = pd.read_csv(path, sep="\t", names=["item", "rater", "rating"])
         truth = pd.read_csv(str(path).replace("_crowd", "_truth"), sep="\t", header=None, index_col=0)[1]

@@ -194,19 +194,23 @@ def evaluate(
     id: options.Id = None,
     text: options.Text = None,
     traits: options.Traits = None,
-    dimensions: Annotated[str | None, Option(metavar="E/I,...", help="Rate only these.")] = None,
+    dimensions: Annotated[str | None, Option(metavar="E/I,...", help="Rate only these traits.")] = None,
+    poles: Annotated[Path | None, Option(metavar="FILE", help="For other traits: a table of trait, low, high.")] = None,
+    scale: options.Scale = None,
     limit: options.Limit = None,
     rounds: options.Rounds = 1,
     name: Annotated[str | None, Option(help="What to call the model in tables.")] = None,
     templates: options.Templates = None,
     concurrency: options.Concurrency = 8,
-    temperature: options.Temperature = 0,
+    temperature: options.Temperature = "0",
+    constrain: options.Constrain = False,
+    extra_body: options.ExtraBody = None,
     max_tokens: options.MaxTokens = 1024,
     timeout: options.Timeout = 300,
     dry_run: options.DryRun = False,
 ) -> None:
     """Rate a corpus with a model on an OpenAI-compatible server. The key, if any, comes from OPENAI_API_KEY."""
-    show_run(mbtilib.evaluate(**_with_corpus(context.params)))
+    show_run(mbtilib.evaluate(**_with_corpus(context.params) | {"temperature": _temperature(temperature)}))
 
 
 @app.command()
@@ -222,13 +226,15 @@ def stress(
     profile_model: Annotated[str | None, Option(help="Another model on the same server, to infer profiles.")] = None,
     templates: options.Templates = None,
     concurrency: options.Concurrency = 8,
-    temperature: options.Temperature = 0,
+    temperature: options.Temperature = "0",
+    constrain: options.Constrain = False,
+    extra_body: options.ExtraBody = None,
     max_tokens: options.MaxTokens = 1024,
     timeout: options.Timeout = 300,
     dry_run: options.DryRun = False,
 ) -> None:
     """Rerun the Dreaddit experiment: no profile, a hard one, a soft one, a reversed one and another poster's."""
-    show_run(mbtilib.stress(**context.params))
+    show_run(mbtilib.stress(**context.params | {"temperature": _temperature(temperature)}))
 
 
 @app.command()
@@ -370,6 +376,13 @@ def features(
     save(table, out, [*(corpus or ()), dictionary])
     show("The strongest features; frequencies are per 100 words", strongest(table).drop(columns=["low", "high", "n"]))
     show("Collinear groups", groups(table), most=12)
+
+
+def _temperature(given: str) -> float | None:
+    try:
+        return None if given.strip().lower() in ("none", "null") else float(given)
+    except ValueError:
+        raise InputError("--temperature takes a number from 0 to 2, or none.") from None
 
 
 def _with_corpus(given: Mapping[str, Any]) -> dict[str, Any]:

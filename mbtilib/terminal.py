@@ -35,14 +35,22 @@ def show(title: str, table: "pd.DataFrame", most: int = 60, digits: int = 3) -> 
 
 def show_run(result: Any) -> None:
     """Report a model's run, or a dry run's estimate."""
-    if hasattr(result, "scores"):
-        show("Scores", result.scores)
+    from mbtilib.llm.results import Estimate
+    from mbtilib.sources.predictions import OK
+
+    if isinstance(result, Estimate):
+        print(_CONTROLS.sub("?", result.report))
+        return
+    if len(result.scores):
+        show("Scores, with the share of replies that was read", result.scores)
     print(_CONTROLS.sub("?", result.report))
-    if not getattr(result, "complete", True):
+    if not result.complete:
         sys.exit(
             "Error: the run is incomplete. The same command asks again for what failed; the store's `failures` table "
             "has the causes."
         )
+    if not (result.table["status"] == OK).any():
+        sys.exit("Error: no answer could be read, so there is no score. The store's `replies` table has what was said.")
 
 
 def show_scores(scores: "Scores", corpus: "Corpus", *, full: bool = False) -> None:

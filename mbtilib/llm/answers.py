@@ -1,12 +1,15 @@
 """Reading an answer out of a reply. Each reader returns None where there is none, and never guesses."""
 
+import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from mbtilib.llm.replies import Reply
 from mbtilib.scoring.conditions import NO_ANSWER, READINGS, Reading
 from mbtilib.sources.predictions import OK, UNREADABLE
 from mbtilib.traits import DIMENSIONS, HIGHEST_SCORE, LOWEST_SCORE, score_to_soft
@@ -23,6 +26,12 @@ _CHOICE = re.compile(
 )
 _BARE_CHOICE = re.compile(r"[\s*<\[(\"'`]*([a-z]+)[\s*>\])\"'`.]*", re.I)
 _YES_NO = re.compile(r"\[\[[\s*]*(yes|no)[\s*.]*\]\](\s*(?:or|/)\s*\[\[[\s*]*(?:yes|no)[\s*]*\]\])?", re.I)
+_FIELD = r"""["'](?:{})["']\s*:\s*["']?([\w.+/-]{{1,20}})["']?\s*[,}}]"""
+_SCORE_FIELDS = ("score", "answer")
+_CHOICE_FIELDS = ("verdict", "choice", "answer")
+_OPENING = re.compile(
+    r"""[\s*`]*(?:\[\[[^\]]*\]\]|(?:json)?\s*\{(?s:.*)\}|(?:choice|score)\W*:.*|\S+[ \t]*(?:\n|$))""", re.I
+)
 
 
 def visible(reply: str | None) -> str:
@@ -30,9 +39,41 @@ def visible(reply: str | None) -> str:
     return (reply or "").rpartition("</think>")[2].partition("<think>")[0]
 
 
-def read_score(reply: str | None) -> float | None:
-    """The last `[[score]]`, or a reply that is only a number, if it lies from 1 to 9."""
+def finished(reply: Reply) -> str | None:
+    """The text that an answer may be read from.
+
+    A chat template may open the think block itself, so a reply that was cut off may be all thought, with drafts of an
+    answer. Unless its reasoning is known to be over, only an answer at its very start counts.
+    """
+    if not reply.truncated or reply.has_thought:
+        return reply.text
+    opening = _OPENING.match(reply.text or "")
+    return opening[0] if opening else None
+
+
+def as_object(reply: str | None) -> dict[str, object] | None:
+    """The reply's fields, if it is one JSON object, in a code fence or not."""
+    for text in reply or "", visible(reply):
+        with suppress(ValueError, RecursionError):
+            whole = json.loads(text.strip().strip("`").removeprefix("json"), strict=False)
+            if isinstance(whole, dict):
+                return {name.lower(): value for name, value in whole.items()}
+    return None
+
+
+def _answering(reply: str | None, names: tuple[str, ...], usual: re.Pattern[str]) -> str:
+    """A JSON reply's answer; or such a field in prose, if no answer in the usual form follows; or else all the text."""
+    fields = as_object(reply) or {}
+    if found := [fields[name] for name in names if name in fields]:
+        return str(found[0])
     text = visible(reply)
+    matches = list(re.finditer(_FIELD.format("|".join(names)), text, re.I))
+    return matches[-1][1] if matches and not usual.search(text, matches[-1].end()) else text
+
+
+def read_score(reply: str | None) -> float | None:
+    """The last `[[7]]` or `{"score": 7}`, or a reply that is only a number, if it lies from 1 to 9."""
+    text = _answering(reply, _SCORE_FIELDS, _BRACKETED)
     bare = _BARE.fullmatch(text) if len(text) < 100 else None
     found = _BRACKETED.findall(text) or (bare.groups() if bare else ())
     if not found:
@@ -42,9 +83,8 @@ def read_score(reply: str | None) -> float | None:
 
 
 def read_choice(reply: str | None, trait: str) -> float | None:
-    """0 for the first pole (choice A), 1 for the second: named by its option, its letter or its word."""
-    text = visible(reply)
-    each = DIMENSIONS[trait]
+    """0 for the first pole (choice A), 1 for the second: named by its option, or by its MBTI letter or word."""
+    text = _answering(reply, _CHOICE_FIELDS, _CHOICE)
     bare = _BARE_CHOICE.fullmatch(text) if len(text) < 100 else None
     found = _CHOICE.findall(text) or ([(bare[1], "")] if bare else [])
     if not found:
@@ -53,10 +93,11 @@ def read_choice(reply: str | None, trait: str) -> float | None:
     if word in ("I", "i", "a") and re.match(r" [a-z]|['’]", after):  # a sentence begins: "I cannot", "a tough one"
         return None
     word = word.lower().replace("extro", "extra")
-    for pole, (option, letter, name) in enumerate(
-        [("a", each.first, each.first_word), ("b", each.second, each.second_word)]
-    ):
-        if word in (option, letter.lower()) or word.startswith(name.lower()[:-3][:8]):
+    if word in ("a", "b") or trait not in DIMENSIONS:
+        return {"a": 0.0, "b": 1.0}.get(word)
+    each = DIMENSIONS[trait]
+    for pole, (letter, name) in enumerate([(each.first, each.first_word), (each.second, each.second_word)]):
+        if word == letter.lower() or word.startswith(name.lower()[:-3][:8]):
             return float(pole)
     return None
 
@@ -66,7 +107,8 @@ def read_stress(reply: str | None, reading: Reading = "final") -> str | None:
 
     Args:
         reply: The model's text.
-        reading: `final` takes the last bracketed answer, and `first` the first word that is yes or no.
+        reading: `final` takes the last bracketed answer, and `first` the first word that is yes or no. Of a reply in
+            JSON, both take the `verdict`.
 
     Returns: `yes`, `no`, or None if there is no answer.
     Source: `first` is the release's rule.
@@ -74,7 +116,7 @@ def read_stress(reply: str | None, reading: Reading = "final") -> str | None:
     >>> [mbtilib.study.dreaddit.read_stress("No doubt about it. [[yes]]", reading) for reading in ("first", "final")]
     ['no', 'yes']
     """
-    text = visible(reply)
+    text = _answering(reply, _CHOICE_FIELDS, _YES_NO)
     if reading == "first":
         words = re.split("[ \n]", re.sub(r'[.,"*!\[\]]', "", text).lower())
         return next((word for word in words if word in ("yes", "no")), None)

@@ -13,18 +13,22 @@ import pandas as pd
 
 from mbtilib.errors import InputError, some, unknown, warn
 from mbtilib.llm import answers
-from mbtilib.llm.client import Reply
 from mbtilib.llm.prompts import METHODS, Prompts, numbered
-from mbtilib.llm.runner import Estimate, Job, Run, Runner, Settings, check_counts, estimate
+from mbtilib.llm.replies import Reply
+from mbtilib.llm.results import Estimate, Run, estimate
+from mbtilib.llm.runner import Job, Runner, check_counts
+from mbtilib.llm.settings import ExtraBody, Settings, read_extra_body
 from mbtilib.llm.store import FILE_NAME as STORE
 from mbtilib.llm.store import open_store
+from mbtilib.llm.subjects import Poles, Subject, choose_subjects
 from mbtilib.llm.systems import system_name
+from mbtilib.scoring.measure import Scale, read_scale
 from mbtilib.scoring.rounds import over_rounds
 from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.output import check_outputs, has_header, write_csv
-from mbtilib.sources.predictions import FILE_NAME, REPLIED
+from mbtilib.sources.predictions import CONSTRAINED, FILE_NAME, REPLIED
 from mbtilib.sources.tables import Source
-from mbtilib.traits import DIMENSIONS, score_to_soft, trait_name
+from mbtilib.traits import score_to_soft
 
 COLUMNS = ["system", "item", "trait", "prediction", "status", "repeat", "labels"]
 EXAMPLES = 2
@@ -39,12 +43,16 @@ def evaluate(
     labels: str = "soft",
     corpus: Source | Corpus | None = None,
     dimensions: str | Sequence[str] | None = None,
+    poles: Poles = None,
+    scale: Scale = None,
     limit: int | None = None,
     rounds: int = 1,
     name: str | None = None,
     templates: str | Path | None = None,
     concurrency: int = 8,
-    temperature: float = 0,
+    temperature: float | None = 0,
+    constrain: bool = False,
+    extra_body: ExtraBody = None,
     max_tokens: int = 1024,
     timeout: float = 300,
     dry_run: bool = False,
@@ -58,18 +66,24 @@ def evaluate(
         method: `zero-shot`, `step-by-step`, `few-shot`, `psycot` or `logprob`.
         labels: `soft` asks for a score from 1 to 9, and `hard` for a pole.
         corpus: The users. The default is MbtiBench.
-        dimensions: Rate only these.
+        dimensions: Rate only these traits.
+        poles: For traits other than MBTI's: a file or table of `trait, low, high`, or a dict of pairs, which describes
+            each trait's two ends.
+        scale: The labels that an answer of 1 and of 9 stand for on those traits. The default is the labels' own range.
         name: What to call the model in tables.
         limit: Take a fixed pseudo-random sample of this size, which a larger one contains.
         rounds: How often to ask everything.
         templates: A folder with your own prompts.toml or questionnaire.toml.
         concurrency: Requests in flight at once.
-        temperature: Of the sampling.
+        temperature: Of the sampling. None leaves it to the server.
+        constrain: Have the server keep each answer to a JSON schema. The paper does not, so tables mark it.
+        extra_body: More fields for each request, as a dict or JSON. A field that is None is left out.
         max_tokens: The longest reply.
         timeout: Seconds to wait for one reply.
         dry_run: Count the requests and tokens, and send nothing.
 
-    Returns: `.table` of predictions from 0 to 1, `.scores` beside the constant's, `.report` and `.complete`.
+    Returns: `.table` of predictions on the labels' scale; `.scores` beside the constant's, with the share of replies
+        that was `read`, and empty if none was; `.report` and `.complete`.
     Source: Section 5 of the paper, with prompts of the same structure in other words.
 
     >>> corpus = mbtilib.datasets.users(simulated=True)
@@ -82,10 +96,12 @@ def evaluate(
         raise unknown("kind of labels", labels, ("soft", "hard"))
     if (method, labels) == ("logprob", "hard"):
         raise InputError("The logprob method gives soft labels only. Leave out --labels hard.")
-    settings = Settings(model, base_url, concurrency, temperature, max_tokens, timeout)
-    prompts = Prompts(templates)
+    extra = read_extra_body(extra_body)
+    settings = Settings(model, base_url, concurrency, temperature, max_tokens, timeout, constrain, extra)
+    prompts = Prompts(templates, constrain=constrain)
     corpus = read_corpus(corpus)
-    traits = _traits(dimensions, corpus)
+    traits = choose_subjects(corpus, dimensions, poles, scale)
+    prompts.check(method, traits)
     posts = corpus.users["posts"].map(numbered)
     if (posts == "").all():
         raise InputError(f"No user in {corpus.name} has a post of more than 10 characters.")
@@ -96,43 +112,51 @@ def evaluate(
     total = rounds * len(traits) * len(users)
     check_counts(rounds, limit, total)
     shots = {trait: _examples(corpus, posts, users, trait, labels) if method == "few-shot" else {} for trait in traits}
-    system = system_name(name or model, method, labels)
+    system = system_name(name or model, method, labels, constrain)
 
     def jobs() -> Iterator[Job]:
         for repeat, trait, user in product(range(1, rounds + 1), traits, users):
             dialogue = prompts.rating(method, labels, trait, posts[user], shots[trait].get(user, ()))
-            about = {"system": system, "item": user, "trait": trait, "repeat": repeat, "labels": labels}
+            about = {"system": system, "item": user, "trait": trait.name, "repeat": repeat, "labels": labels}
             yield Job(about, dialogue, partial(read_prediction, trait=trait, labels=labels, method=method))
 
     if dry_run:
-        return estimate(jobs(), settings)
+        return estimate((job.dialogue for job in jobs()), max_tokens)
     chosen = {
         "method": method,
         "labels": labels,
         "corpus": corpus.name,
         **corpus.recorded_id,
-        "traits": traits,
+        "traits": [trait.name for trait in traits],
+        "poles": {trait.name: [trait.first, trait.second] for trait in traits},
+        "scale": None if scale is None else read_scale(scale),
         "limit": limit,
         "rounds": rounds,
     }
-    folder = run_folder(out, {FILE_NAME: COLUMNS}, corpus.reading.path)
+    folder = run_folder(out, {FILE_NAME: COLUMNS}, [corpus.reading.path, None if isinstance(poles, Mapping) else poles])
     with open_store(folder, record(settings, chosen)) as store:
         runner = Runner(settings, store)
-        extra = {"logprobs": True, "top_logprobs": 20} if method == "logprob" else {}
-        table = runner.run(jobs(), total, system, **extra).reindex(columns=COLUMNS)
+        fields = {"logprobs": True, "top_logprobs": 20} if method == "logprob" else {}
+        table = runner.run(jobs(), total, system, **fields).reindex(columns=COLUMNS)
         save(folder / FILE_NAME, table)
     runner.raise_if_stopped()
-    scores = over_rounds(table.assign(split=0), corpus).drop(columns="system")
-    return Run(table, scores, dict(runner.usage))
+    scores = over_rounds(table.assign(split=0), corpus, scale=scale).drop(columns="system")
+    return Run(table, marked(scores, constrain), dict(runner.usage))
 
 
-def read_prediction(reply: Reply, trait: str, labels: str, method: str = "") -> dict[str, float] | None:
+def read_prediction(reply: Reply, trait: Subject, labels: str, method: str = "") -> dict[str, float] | None:
+    text = answers.finished(reply)
     if method == "logprob":
-        score = answers.expected_score(reply.text, reply.logprobs)
+        score = answers.expected_score(text, reply.logprobs)
         value = None if score is None else score_to_soft(score)
     else:
-        value = answers.read_rating(reply.text, trait, labels)
-    return None if value is None else {"prediction": value}
+        value = answers.read_rating(text, trait.name, labels)
+    return None if value is None else {"prediction": trait.on_its_scale(value)}
+
+
+def marked(table: pd.DataFrame, constrain: bool) -> pd.DataFrame:
+    """For a table in which no system's name can carry the mark."""
+    return table.assign(**{CONSTRAINED: "yes"}) if constrain else table
 
 
 def shuffled(ids: Iterable[str]) -> list[str]:
@@ -140,13 +164,17 @@ def shuffled(ids: Iterable[str]) -> list[str]:
     return sorted(ids, key=lambda name: hashlib.sha256(name.encode()).digest())
 
 
-def run_folder(out: str | Path | None, tables: Mapping[str, Sequence[str]], source: object) -> Path:
+def run_folder(out: str | Path | None, tables: Mapping[str, Sequence[str]], inputs: Sequence[object]) -> Path:
     """The folder, if these tables, given by name and columns, would replace only an earlier run's."""
     if out is None:
         raise InputError("Give --out, a folder for the replies and the results.")
     folder = Path(out)
     has_run = (folder / STORE).is_file()
-    check_outputs({folder / name: has_run and has_header(folder / name, tables[name]) for name in tables}, [source])
+
+    def is_ours(name: str) -> bool:
+        return has_header(folder / name, tables[name]) or has_header(folder / name, [*tables[name], CONSTRAINED])
+
+    check_outputs({folder / name: has_run and is_ours(name) for name in tables}, inputs)
     return folder
 
 
@@ -160,25 +188,9 @@ def save(path: Path, table: pd.DataFrame) -> None:
         write_csv(path, table)
 
 
-def _traits(dimensions: str | Sequence[str] | None, corpus: Corpus) -> list[str]:
-    if not dimensions:
-        labelled = [trait for trait in DIMENSIONS if trait in corpus.soft]
-        if not labelled and len(corpus.soft.columns):
-            raise InputError(
-                f"The prompts rate MBTI dimensions, and {corpus.name} is labelled for {some(corpus.soft)}. "
-                "To rate it all the same, give --dimensions."
-            )
-        return labelled or list(DIMENSIONS)
-    names = [trait_name(name) for name in (dimensions.split(",") if isinstance(dimensions, str) else dimensions)]
-    for name in names:
-        if name not in DIMENSIONS:
-            raise unknown("dimension", name, DIMENSIONS)
-    return list(dict.fromkeys(names))
-
-
-def _examples(corpus: Corpus, posts: pd.Series, users: pd.Index, trait: str, labels: str) -> dict[str, list]:
+def _examples(corpus: Corpus, posts: pd.Series, users: pd.Index, trait: Subject, labels: str) -> dict[str, list]:
     """For each user, two labelled others: from the same source if it has them, and never with the same text."""
-    truth = (corpus.soft if labels == "soft" else corpus.hard).reindex(index=posts.index, columns=[trait])[trait]
+    truth = trait.labels(corpus, labels)[posts.index]
     sources = corpus.sources
     pool = (
         pd.DataFrame({"posts": posts, "label": truth, "source": sources[posts.index]}).dropna().drop_duplicates("posts")
@@ -190,7 +202,7 @@ def _examples(corpus: Corpus, posts: pd.Series, users: pd.Index, trait: str, lab
         others = {text: label for text, label, _ in chain(own.get(sources[user], ()), spare) if text != posts[user]}
         if len(others) < EXAMPLES:
             raise InputError(
-                f"Few-shot needs {EXAMPLES} other users with a label on {trait}, which {corpus.name} lacks."
+                f"Few-shot needs {EXAMPLES} other users with a label on {trait.name}, which {corpus.name} lacks."
             )
         found[user] = list(islice(others.items(), EXAMPLES))
     return found

@@ -1,15 +1,19 @@
 """Turning posts into dialogues. A template is filled in one pass, so nothing in a post can act as a placeholder."""
 
+import json
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from itertools import islice
 from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
 
-from mbtilib.errors import InputError, unknown
-from mbtilib.sources.tables import read_text
+from mbtilib.errors import InputError, some, unknown, warn
+from mbtilib.llm import forms
+from mbtilib.llm.subjects import Subject
+from mbtilib.sources.tables import column_key, read_text
 from mbtilib.traits import DIMENSIONS, soft_to_score
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -25,6 +29,7 @@ class Dialogue(NamedTuple):
 
     system: str
     turns: Sequence[str]
+    constraints: Sequence[forms.Form | None] = ()  # for each turn, if any is constrained
 
 
 def count_tokens(text: str) -> int:
@@ -51,9 +56,10 @@ def profile_text(degrees: Mapping[str, float]) -> str:
 class Prompts:
     """The project's templates, with any entries replaced by those in `folder`."""
 
-    def __init__(self, folder: str | Path | None = None) -> None:
+    def __init__(self, folder: str | Path | None = None, *, constrain: bool = False) -> None:
         self.texts = _entries(TEMPLATES / "prompts.toml")
         self.items = _entries(TEMPLATES / "questionnaire.toml")
+        self._constrain = constrain
         if folder is None:
             return
         texts, items = (Path(folder, f"{name}.toml") for name in ("prompts", "questionnaire"))
@@ -62,58 +68,99 @@ class Prompts:
                 f"{folder} holds neither {texts.name} nor {items.name}. `mbtilib init DIR` writes both to "
                 "DIR/templates."
             )
-        for name, text in _entries(texts, self.texts).items():
-            _check_template(name, text, self.texts[name])
-            self.texts[name] = text
-        for name, rows in _entries(items, self.items).items():
+        self._replace_texts(_entries(texts))
+        for name, rows in _entries(items).items():
+            if name not in DIMENSIONS and get_close_matches(name, DIMENSIONS):
+                raise unknown(f"entry of {items.name}", name, DIMENSIONS)
             if not (isinstance(rows, list) and rows and all(isinstance(row, list) and len(row) == 3 for row in rows)):
                 raise InputError(f"{items.name}: {name} must be a list of [question, option A, option B].")
             self.items[name] = rows
 
+    def _replace_texts(self, own: Mapping[str, Any]) -> None:
+        for name, text in own.items():
+            if name not in self.texts:
+                raise unknown("entry of prompts.toml", name, self.texts)
+            _check_template(name, text, self.texts[name])
+        changed = {name for name in own if own[name] != self.texts[name]}
+        unused = sorted(name for name in changed if f"{name}_json" in self.texts.keys() - changed)
+        if self._constrain and unused:
+            warn(f"prompts.toml: --constrain does not use {some(unused)}. Change the entries that end in _json too.")
+        self.texts |= own
+
+    def check(self, method: str, subjects: Sequence[Subject]) -> None:
+        """That these traits can be asked about in this way."""
+        others = [subject.name for subject in subjects if subject.name not in DIMENSIONS]
+        if method == "psycot" and (lacking := [name for name in others if not self._questionnaire(name)]):
+            raise InputError(
+                f"PsyCoT has no questionnaire for {some(lacking)}. Choose another --method, or add the items to a "
+                "questionnaire.toml and pass its folder as --templates."
+            )
+        if others and (mbti := [name for name, text in self.texts.items() if "one MBTI preference" in text]):
+            raise InputError(
+                f'prompts.toml: {some(mbti)} would call {others[0]} "one MBTI preference". Write $subject in its place.'
+            )
+
     def rating(
-        self, method: str, labels: str, trait: str, posts: str, examples: Sequence[tuple[str, float]] = ()
+        self, method: str, labels: str, trait: str | Subject, posts: str, examples: Sequence[tuple[str, float]] = ()
     ) -> Dialogue:
         """The dialogue that rates one writer. `examples` are other writers' posts and labels, for few-shot."""
-        poles = {"first": DIMENSIONS[trait].first_word, "second": DIMENSIONS[trait].second_word}
-        answer = self._fill(f"answer_{'digit' if method == 'logprob' else labels}", **poles)
+        subject = Subject.dimension(trait) if isinstance(trait, str) else trait
+        form = (forms.SCORE if labels == "soft" else forms.POLE)._replace(reasons=method == "step-by-step")
+        named = "one MBTI preference" if subject.name in DIMENSIONS else f"one trait, {subject.name}"
+        words = {"first": subject.first, "second": subject.second, "subject": named}
+        kind = "digit" if method == "logprob" and not self._constrain else labels
+        answer = self._fill(f"answer_{kind}", form=form.shown, **words)
 
         def fill(name: str, **values: str) -> str:
-            return self._fill(name, **{"posts": posts, "answer": answer} | poles | values)
+            return self._fill(name, **{"posts": posts, "answer": answer} | words | values)
 
         if method == "step-by-step":
-            return Dialogue(fill("step_by_step_system"), [fill("zero_shot_user"), fill("final_question")])
+            turns = [fill("zero_shot_user"), fill("final_question")]
+            return self._dialogue(fill("step_by_step_system"), turns, [None, form])
         if method == "psycot":
-            items = [fill("psycot_item", question=question, a=a, b=b) for question, a, b in self.items[trait]]
-            return Dialogue(fill("psycot_system"), [*items, fill("final_question")])
+            items = [
+                fill("psycot_item", question=question, a=a, b=b, form=forms.ITEM.shown)
+                for question, a, b in self._questionnaire(subject.name)
+            ]
+            turns = [*items, fill("final_question")]
+            return self._dialogue(fill("psycot_system"), turns, [*[forms.ITEM] * len(items), form])
         if method == "few-shot":
-            shown = [fill("few_shot_example", posts=text, verdict=_verdict(label, labels)) for text, label in examples]
-            return Dialogue(fill("zero_shot_system"), [fill("few_shot_user", examples="\n\n".join(shown))])
-        return Dialogue(fill("zero_shot_system"), [fill("logprob_user" if method == "logprob" else "zero_shot_user")])
+            shown = [
+                fill("few_shot_example", posts=text, verdict=self._verdict(label, form)) for text, label in examples
+            ]
+            turn = fill("few_shot_user", examples="\n\n".join(shown))
+        else:
+            turn = fill("logprob_user" if method == "logprob" else "zero_shot_user")
+        return self._dialogue(fill("zero_shot_system"), [turn], [form])
 
     def stress(self, post: str, degrees: Mapping[str, float] | None) -> Dialogue:
         profile = {} if degrees is None else {"profile": profile_text(degrees)}
-        return Dialogue(
-            self._fill("stress_system"),
-            [self._fill("stress_profile" if profile else "stress_plain", post=post, **profile)],
+        turn = self._fill(
+            "stress_profile" if profile else "stress_plain", post=post, form=forms.STRESS.shown, **profile
         )
+        return self._dialogue(self._fill("stress_system"), [turn], [forms.STRESS])
+
+    def _questionnaire(self, trait: str) -> list[list[str]]:
+        return next((rows for name, rows in self.items.items() if column_key(name) == column_key(trait)), [])
+
+    def _dialogue(self, system: str, turns: list[str], constraints: list[forms.Form | None]) -> Dialogue:
+        return Dialogue(system, turns, constraints if self._constrain else ())
 
     def _fill(self, name: str, **values: str) -> str:
-        return Template(self.texts[name]).substitute(values)
+        text = self.texts.get(f"{name}_json") if self._constrain else None
+        return Template(self.texts[name] if text is None else text).substitute(values)
+
+    def _verdict(self, label: float, form: forms.Form) -> str:
+        if self._constrain:
+            return json.dumps({form.field: form.options[round(label * (len(form.options) - 1))]})
+        return f"CHOICE: {'AB'[int(label)]}" if form == forms.POLE else f"[[{round(soft_to_score(label), 2):g}]]"
 
 
-def _verdict(label: float, labels: str) -> str:
-    return f"CHOICE: {'AB'[int(label)]}" if labels == "hard" else f"[[{round(soft_to_score(label), 2):g}]]"
-
-
-def _entries(path: Path, known: Mapping[str, Any] | None = None) -> dict[str, Any]:
+def _entries(path: Path) -> dict[str, Any]:
     try:
-        entries = tomllib.loads(read_text(path)) if path.is_file() else {}
+        return tomllib.loads(read_text(path)) if path.is_file() else {}
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path.name} is not valid TOML: {error}.") from None
-    for name in entries:
-        if known and name not in known:
-            raise unknown(f"entry of {path.name}", name, known)
-    return entries
 
 
 def _check_template(name: str, text: object, original: str) -> None:
@@ -122,7 +169,8 @@ def _check_template(name: str, text: object, original: str) -> None:
     used = set(Template(text).get_identifiers())
     usual = set(Template(original).get_identifiers())
     optional = set() if name.startswith("stress") else {"first", "second"}
-    optional |= set() if name.startswith(("stress", "answer")) else {"answer"}
+    optional |= set() if name.startswith(("stress", "answer")) else {"answer", "subject"}
+    optional |= usual & {"form"}
     if strange := sorted(used - usual - optional):
         raise unknown(f"placeholder in {name}", strange[0], sorted(usual | optional))
     if missing := sorted(usual - optional - used):

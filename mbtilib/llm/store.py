@@ -61,6 +61,16 @@ class Store:
             self._db.execute("INSERT INTO replies (key, about, request, response) VALUES (?, ?, ?, ?)", row)
         self.keys.add(key)
 
+    def set_aside(self, key: str, status: str) -> None:
+        """Move an error that was stored as a reply to the failures, so that it is asked again."""
+        with self._lock, self._db:
+            self._db.execute(
+                "INSERT INTO failures SELECT key, about, ?, response, received FROM replies WHERE key = ?",
+                [status, key],
+            )
+            self._db.execute("DELETE FROM replies WHERE key = ?", [key])
+        self.keys.discard(key)
+
     def put_failure(self, key: str, about: Mapping[str, Any], status: str, detail: str) -> None:
         """For the record only: a failure is never read back, so the next run asks again."""
         with self._lock, self._db:

@@ -11,15 +11,18 @@ import pandas as pd
 
 from mbtilib.errors import InputError, warn
 from mbtilib.llm import answers
-from mbtilib.llm.client import Reply
-from mbtilib.llm.evaluate import COLUMNS, read_prediction, record, run_folder, save, shuffled
+from mbtilib.llm.evaluate import COLUMNS, marked, read_prediction, record, run_folder, save, shuffled
 from mbtilib.llm.prompts import Prompts
-from mbtilib.llm.runner import Estimate, Job, Run, Runner, Settings, check_counts, estimate
+from mbtilib.llm.replies import Reply
+from mbtilib.llm.results import Estimate, Run, estimate
+from mbtilib.llm.runner import Job, Runner, check_counts
+from mbtilib.llm.settings import ExtraBody, Settings, read_extra_body
 from mbtilib.llm.store import open_store
+from mbtilib.llm.subjects import Subject
 from mbtilib.llm.systems import system_name
 from mbtilib.scoring import conditions as analysis
 from mbtilib.sources import dreaddit, logs, release
-from mbtilib.sources.predictions import NO_ANSWER, REPLIED
+from mbtilib.sources.predictions import NO_ANSWER, OK, REPLIED, TRUNCATED, UNREADABLE
 from mbtilib.sources.tables import Source
 from mbtilib.traits import DIMENSIONS, MIDPOINT
 
@@ -38,7 +41,9 @@ def stress(
     profile_model: str | None = None,
     templates: str | Path | None = None,
     concurrency: int = 8,
-    temperature: float = 0,
+    temperature: float | None = 0,
+    constrain: bool = False,
+    extra_body: ExtraBody = None,
     max_tokens: int = 1024,
     timeout: float = 300,
     dry_run: bool = False,
@@ -58,20 +63,24 @@ def stress(
         rounds: How often to ask everything.
         templates: A folder with your own prompts.toml or questionnaire.toml.
         concurrency: Requests in flight at once.
-        temperature: Of the sampling.
+        temperature: Of the sampling. None leaves it to the server.
+        constrain: Have the server keep each answer to a JSON schema. The paper does not, so tables mark it.
+        extra_body: More fields for each request, as a dict or JSON. A field that is None is left out.
         max_tokens: The longest reply.
         timeout: Seconds to wait for one reply.
         dry_run: Count the requests and tokens, and send nothing.
 
-    Returns: `.table` of answers, `.scores` in percent, `.report` and `.complete`.
+    Returns: `.table` of answers, `.scores` in percent, with the share of replies that was `read`, and empty if none
+        was; `.report` and `.complete`.
     Source: Section 6.2.1 of the paper. The last two conditions are this study's controls.
 
     >>> posts = pd.DataFrame({"text": ["A calm day.", "I cannot cope."], "label": [0, 1]})
     >>> mbtilib.stress(model="any", base_url="http://localhost:8000/v1", posts=posts, dry_run=True).requests
     26
     """
-    settings = Settings(model, base_url, concurrency, temperature, max_tokens, timeout)
-    prompts = Prompts(templates)
+    extra = read_extra_body(extra_body)
+    settings = Settings(model, base_url, concurrency, temperature, max_tokens, timeout, constrain, extra)
+    prompts = Prompts(templates, constrain=constrain)
     if recorded_profiles and profile_model:
         raise InputError("Give either --recorded-profiles or --profile-model.")
     table = dreaddit.read_posts(posts)
@@ -81,13 +90,16 @@ def stress(
     if len(table) < 2:
         raise InputError("The experiment needs at least 2 posts, so that each can be shown another's profile.")
     rated = _recorded(table["text"]) if recorded_profiles else None
-    first_stage = _profile_jobs(table["text"], prompts, profile_model or model) if rated is None else iter(())
+    first_stage = (
+        _profile_jobs(table["text"], prompts, profile_model or model, constrain) if rated is None else iter(())
+    )
     if dry_run:
         even = pd.DataFrame(MIDPOINT, table.index, list(DIMENSIONS))
         shown = conditions(even, even) if rated is None else _profiles(rated, table.index)
-        return estimate(chain(_stress_jobs(table, shown, rounds, prompts), first_stage), settings)
+        every_job = chain(_stress_jobs(table, shown, rounds, prompts), first_stage)
+        return estimate((job.dialogue for job in every_job), max_tokens)
 
-    folder = run_folder(out, {"profiles.csv": COLUMNS, dreaddit.ANSWERS: dreaddit.ANSWER_COLUMNS}, posts)
+    folder = run_folder(out, {"profiles.csv": COLUMNS, dreaddit.ANSWERS: dreaddit.ANSWER_COLUMNS}, [posts])
     chosen = {"rounds": rounds, "limit": limit, "profiles": "recorded" if recorded_profiles else profile_model or model}
     with open_store(folder, record(settings, chosen)) as store:
         runner = Runner(replace(settings, model=profile_model or model), store)
@@ -112,14 +124,19 @@ def stress(
         replied = replies["status"].isin(REPLIED)
         for reading in analysis.READINGS:
             replies[reading] = replies[reading].astype(object).fillna(analysis.NO_ANSWER).where(replied)
+        replies = marked(replies, constrain)
         save(folder / dreaddit.ANSWERS, replies)
     runner.raise_if_stopped()
+    if not (replies["status"] == OK).any():
+        return Run(replies, pd.DataFrame(), dict(runner.usage))
     if unread := replies["status"].isin(NO_ANSWER).sum():
         warn(
             f"{unread:,} of {len(replies):,} stress replies have no final answer. As in the release, they count as yes."
         )
-    scores = analysis.summary(analysis.count(replies[replied]), "final") if replied.any() else pd.DataFrame()
-    return Run(replies, scores, dict(runner.usage))
+    scored = replies[replied]
+    scores = analysis.summary(analysis.count(scored), "final")
+    scores["read"] = scores["condition"].map((scored["status"] == OK).groupby(scored["condition"]).mean())
+    return Run(replies, marked(scores, constrain), dict(runner.usage))
 
 
 def conditions(soft: pd.DataFrame, hard: pd.DataFrame) -> Profiles:
@@ -133,17 +150,17 @@ def _profiles(rated: pd.DataFrame, items: pd.Index) -> Profiles:
     return conditions(wide["soft"], wide["hard"])
 
 
-def _profile_jobs(texts: pd.Series, prompts: Prompts, model: str) -> Iterator[Job]:
+def _profile_jobs(texts: pd.Series, prompts: Prompts, model: str, constrain: bool) -> Iterator[Job]:
     for labels, trait, (item, text) in product(("soft", "hard"), DIMENSIONS, texts.items()):
         about = {
-            "system": system_name(model, "zero-shot", labels),
+            "system": system_name(model, "zero-shot", labels, constrain),
             "item": item,
             "trait": trait,
             "repeat": 1,
             "labels": labels,
         }
         dialogue = prompts.rating("zero-shot", labels, trait, f"Post: {text}")
-        yield Job(about, dialogue, partial(read_prediction, trait=trait, labels=labels))
+        yield Job(about, dialogue, partial(read_prediction, trait=Subject.dimension(trait), labels=labels))
 
 
 def _stress_jobs(posts: pd.DataFrame, profiles: Profiles, rounds: int, prompts: Prompts) -> Iterator[Job]:
@@ -158,10 +175,10 @@ def _stress_jobs(posts: pd.DataFrame, profiles: Profiles, rounds: int, prompts: 
 
 def _read_stress(reply: Reply) -> dict[str, str | None] | None:
     first = answers.read_stress(reply.text, "first")
-    final = answers.read_stress(reply.text, "final")
+    final = answers.read_stress(answers.finished(reply), "final")
     if final:
         return {"first": first, "final": final}
-    return {"first": first, "status": "truncated" if reply.truncated else "unreadable"} if first else None
+    return {"first": first, "status": TRUNCATED if reply.truncated else UNREADABLE} if first else None
 
 
 def _recorded(texts: pd.Series) -> pd.DataFrame:

@@ -7,8 +7,9 @@ from mbtilib.llm.prompts import METHODS
 _HARD = " (hard)"
 
 
-def system_name(model: str, method: str, labels: str) -> str:
-    return f"{model} {method}{_HARD if labels == 'hard' else ''}"
+def system_name(model: str, method: str, labels: str, constrain: bool = False) -> str:
+    """Constrained answers depart from the paper. The mark goes with the model, so that every table shows it."""
+    return f"{model}{' (constrained)' * constrain} {method}{_HARD if labels == 'hard' else ''}"
 
 
 def model_and_method(systems: pd.Series) -> pd.DataFrame:

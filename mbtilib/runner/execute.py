@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
 import nbformat
@@ -22,6 +22,7 @@ _ENVIRONMENT = {"PYTHONUTF8": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS
 # Drawing makes many small objects. So a kernel collects garbage less often, and not at all as it exits.
 _SETUP = "import atexit, gc; gc.set_threshold(50_000); atexit.register(gc.freeze); del atexit, gc"
 _ARGUMENTS = ["--log-level=CRITICAL", f"--IPKernelApp.code_to_run={_SETUP}"]
+_DEEPEST_FOLDER = 80  # bytes; a socket file's whole path may have 103 on macOS and 107 on Linux
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -48,7 +49,8 @@ def execute(
     """Write the executed notebook to `target`, even if it fails. Its kernel is added to `kernels`, for `stop`."""
     for name in "papermill", "traitlets":
         logging.getLogger(name).setLevel(logging.CRITICAL)
-    with TemporaryDirectory() as sockets:
+    is_too_deep = os.name == "posix" and len(os.fsencode(gettempdir())) > _DEEPEST_FOLDER
+    with TemporaryDirectory(dir="/tmp" if is_too_deep else None) as sockets:
 
         class Kernel(AsyncKernelManager):
             """Needs no registered kernel, ignores any that is, and talks over socket files, so no port can clash."""

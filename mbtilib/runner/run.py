@@ -7,7 +7,7 @@ import shutil
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -130,8 +130,11 @@ def _execute_all(plan: Plan, scratch: Path, out: Path) -> None:
         jobs = {pool.submit(work, section): section for section in reversed(plan)}  # the later ones take longer
         try:
             import_module("mbtilib.runner.report")  # slow, so it is done while the notebooks run
-            for job in as_completed(jobs):
-                print(job.result(), file=sys.stderr)
+            running = set(jobs)
+            while running:  # on Windows, Ctrl-C cannot end a wait that has no timeout
+                done, running = wait(running, timeout=0.2, return_when=FIRST_COMPLETED)
+                for job in done:
+                    print(job.result(), file=sys.stderr)
         except execute.NotebookError as error:
             failed = scratch / "notebooks" / plan[jobs[job]][0].name
             kept = out / folder.FAILED

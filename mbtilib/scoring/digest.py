@@ -8,7 +8,6 @@ import pandas as pd
 from mbtilib.scoring.entries import CONSTANT, MEAN
 from mbtilib.scoring.score import Scores
 from mbtilib.sources.corpus import Corpus
-from mbtilib.sources.predictions import OK
 from mbtilib.traits import DIMENSIONS
 
 MOST_ROWS = 16  # with more, the traits move to a table of their own
@@ -55,7 +54,7 @@ def brief(scores: Scores, corpus: Corpus) -> Iterator[Titled]:
         table = table[["value", "low", "high", "constant"]].rename(columns={"value": lead, "constant": kind.baseline})
         values = rows.set_index(["view", "metric", *keys])["value"].sort_index()
         table = table.assign(**{heading: values[key] for key, heading in kind.shown.items()})
-        table = table.join(_coverage(rows, scores.entries)).reset_index()
+        table = table.join(_coverage(rows)).reset_index()
         rank = table.groupby("system")[lead].transform("mean")
         table = table.loc[rank.sort_values(ascending=kind is not YES_NO, kind="stable").index]
 
@@ -81,8 +80,8 @@ def in_full(scores: Scores, corpus: Corpus) -> Iterator[Titled]:
             by_trait = values.pivot(columns="trait", values="value").reindex(columns=rows["trait"].unique())
             last = values[values["trait"] == rows["trait"].iloc[-1]]
             beside = last[list(interval)].rename(columns=interval).dropna(axis=1, how="all")
-            read = (scores.entries["status"][scores.entries["system"] == system] == OK).mean()
-            scope = _scope(rows) + (f"; {read:.1%} of the answers were read" if read < 1 else "")
+            read = rows["read"][rows["trait"] != MEAN].mean()
+            scope = _scope(rows) + f"; {read:.1%} of the answers were read" * _may_be_unread(rows)
             title = f"{system}: {scope}. The 95% interval and the {kind.baseline} are for `{last['trait'].iloc[0]}`."
             yield title, by_trait.loc[last.index].join(beside).reset_index()
 
@@ -100,14 +99,17 @@ def _scope(rows: pd.DataFrame) -> str:
     return f"{rows['users'].max():,} users" + ("; mean over the partitions" if rows["trained"].all() else "")
 
 
-def _coverage(rows: pd.DataFrame, entries: pd.DataFrame) -> pd.DataFrame:
+def _may_be_unread(rows: pd.DataFrame) -> bool:
+    """A trained system answers with numbers, so its share would say nothing."""
+    return bool((rows["read"] < 1).any() or not rows["trained"].all())
+
+
+def _coverage(rows: pd.DataFrame) -> pd.DataFrame:
     """The columns that say when systems were not scored alike: users, training, and the share of answers read."""
-    table = rows.groupby(["system", "trait"])[["users", "trained"]].first()
-    table = table.loc[:, table.nunique() > 1]
-    if (entries["status"] != OK).any():
-        both = pd.concat([entries, entries.assign(trait=MEAN)], ignore_index=True)
-        table["read"] = (both["status"] == OK).groupby([both["system"], both["trait"]]).mean()
-    return table
+    table = rows.groupby(["system", "trait"])[["users", "trained", "read"]].first()
+    is_shown = table.nunique() > 1
+    is_shown["read"] = _may_be_unread(rows)
+    return table.loc[:, is_shown]
 
 
 def _by_trait(table: pd.DataFrame, lead: str, baseline: str) -> pd.DataFrame:

@@ -19,6 +19,7 @@ from mbtilib.sources.predictions import (
     FILE_NAME,
     KEY,
     NO_ANSWER,
+    OK,
     REPLIED,
     as_list,
     read_many,
@@ -57,7 +58,9 @@ def judged(
     """`constant` adds the paper's baseline, each trait's mean label, unless a system already has that name."""
     sources = as_list(predictions)
     users = read_corpus(corpus)
-    table = read_for(sources, users)
+    table = with_answers(read_for(sources, users))
+    if scale is None:  # a model was asked on the scale that its run records
+        scale = next(filter(None, ((run_settings(source) or {}).get("scale") for source in sources)), None)
     if constant and not (table["system"] == CONSTANT).any():
         labelled = users.soft[table["trait"].unique()].rename_axis(index="item", columns="trait").stack().dropna()
         means = labelled.groupby("trait").transform(metrics.constant).reset_index(name="prediction")
@@ -82,6 +85,18 @@ def judged(
 def read_for(sources: list[Source], corpus: Corpus, *, raw: bool = False) -> pd.DataFrame:
     table = read_many(sources, raw=raw, traits=corpus.soft.columns, check=partial(_check_join, corpus=corpus))
     return matched(table, corpus)
+
+
+def with_answers(table: pd.DataFrame) -> pd.DataFrame:
+    """Without the systems that replied but never readably. Their score would be the midpoint's, and none of theirs."""
+    is_mute = ~(table["status"] == OK).groupby(table["system"]).transform("any")
+    is_mute &= table["status"].isin(NO_ANSWER).groupby(table["system"]).transform("any")
+    if is_mute.any():
+        problem = f"No answer of {some(table['system'][is_mute].unique())} could be read, so it has no score"
+        if is_mute.all():
+            raise InputError(f"{problem}. Run it again with --constrain or a larger --max-tokens.")
+        warn(f"{problem}.")
+    return table[~is_mute]
 
 
 def _check_join(source: Source, table: pd.DataFrame, corpus: Corpus) -> None:

@@ -152,9 +152,16 @@ def _labelled(names: tuple[tuple[str, str], ...]) -> pd.MultiIndex:
 def _ends(labels: pd.Series, scale: Scale) -> tuple[float, float]:
     if scale is None or labels.name in DIMENSIONS:
         return (0, 1) if labels.between(0, 1).all() else (labels.min(), labels.max())
-    ends: list = [as_number(end) for end in (scale.split(",") if isinstance(scale, str) else scale)]
-    if len(ends) != 2 or None in ends or not ends[0] <= labels.min() < labels.max() <= ends[1]:
+    low, high = read_scale(scale)
+    if not low <= labels.min() < labels.max() <= high:
         raise InputError(
             f"--scale must be LOW,HIGH and span {labels.name}'s labels, {labels.min():g} to {labels.max():g}."
         )
+    return low, high
+
+
+def read_scale(scale: str | Sequence[float]) -> tuple[float, float]:
+    ends: list = [as_number(end) for end in (scale.split(",") if isinstance(scale, str) else scale)]
+    if len(ends) != 2 or None in ends or not ends[0] < ends[1]:
+        raise InputError("--scale must be LOW,HIGH and span the labels, as in 1,5.")
     return ends[0], ends[1]

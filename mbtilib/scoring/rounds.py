@@ -3,26 +3,27 @@
 import pandas as pd
 
 from mbtilib.metrics import HARD_METRICS, SOFT_METRICS, Bins
-from mbtilib.scoring.measure import Target, as_in_the_paper, measure
+from mbtilib.scoring.measure import Scale, Target, as_in_the_paper, measure
 from mbtilib.sources.corpus import Corpus
-from mbtilib.sources.predictions import REPLIED
+from mbtilib.sources.predictions import OK, REPLIED
 
-COLUMNS = ["system", "trait", "metric", "value", "sd", "constant", "users"]
+COLUMNS = ["system", "trait", "metric", "value", "sd", "constant", "users", "read"]
 
 
-def over_rounds(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "release") -> pd.DataFrame:
+def over_rounds(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "release", scale: Scale = None) -> pd.DataFrame:
     """Each system's scores on each trait, beside the constant's on the same users. A partition counts as a round.
 
     Soft answers get the four errors, and hard ones accuracy and macro-F1 in percent. Failed requests and users with
-    no label are left out.
+    no label are left out, and so is a system with no readable answer at all. `read` is the share that had one.
     """
     rows = []
     answered = predictions[predictions["status"].isin(REPLIED)]
+    answered = answered[(answered["status"] == OK).groupby(answered["system"]).transform("any")]
     for (system, kind, trait), part in answered.groupby(["system", "labels", "trait"], sort=False):
         labelled = part[part["item"].isin(corpus.soft[trait].dropna().index)] if trait in corpus.soft else part[:0]
         if labelled.empty:
             continue
-        target = Target(corpus.soft[trait], hard=corpus.hard[trait])
+        target = Target(corpus.soft[trait], scale, hard=corpus.hard[trait])
         rounds = [each for _, each in labelled.groupby(["split", "repeat"])]
         own = pd.concat(
             measure(target.judge(each["item"], each["prediction"].to_numpy(float), bins)) for each in rounds
@@ -30,6 +31,8 @@ def over_rounds(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "release
         constant = pd.concat(measure(target.judge_constant(each["item"], corpus.soft.index, bins)) for each in rounds)
         own, constant = as_in_the_paper(own), as_in_the_paper(constant)
         users = min(map(len, rounds))
+        read = (labelled["status"] == OK).mean()
         for name in SOFT_METRICS if kind == "soft" else HARD_METRICS:
-            rows.append((system, trait, name, own[name].mean(), own[name].std(ddof=0), constant[name].mean(), users))
+            scores = own[name].mean(), own[name].std(ddof=0), constant[name].mean()
+            rows.append((system, trait, name, *scores, users, read))
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -17,10 +17,12 @@ from mbtilib.metrics import Bins
 from mbtilib.scoring.entries import ALL, MEAN, Judged, judged
 from mbtilib.scoring.measure import Scale, measure
 from mbtilib.sources.corpus import Corpus
+from mbtilib.sources.predictions import OK
 from mbtilib.sources.tables import Source
 from mbtilib.traits import DIMENSIONS
 
 COLUMNS = ["system", "trait", "split", "view", "metric", "value", "sd", "low", "high", "constant", "users", "trained"]
+COLUMNS += ["read"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,8 @@ class Scores:
     """`table` has every metric; `entries` each prediction's error and correctness, and is itself a predictions table.
 
     In `table`, `split` is a partition's number, `mean` (with `sd` over the partitions), or `all` for a system that
-    predicts every user without partitions. The trait `mean` averages the traits.
+    predicts every user without partitions. The trait `mean` averages the traits. `read` is the share of the system's
+    replies on that trait that held an answer; the others count as the midpoint.
     """
 
     table: pd.DataFrame = field(repr=False)
@@ -42,13 +45,15 @@ class Scores:
     def leaderboard(self, metric: str = "s_rmse") -> pd.DataFrame:
         """One metric, averaged over the traits, best first. Systems that lack users come last.
 
-        A system that lacks a trait has no average.
+        A system that lacks a trait has no average. If any reply held no answer, `read` has each system's share.
         """
         rows = self.summary.query("metric == @metric")
         by_trait = rows.pivot_table("value", "system", "trait", sort=False).drop(columns=MEAN, errors="ignore")
         means = (rows[rows["trait"] == MEAN] if len(by_trait.columns) > 1 else rows).set_index("system")
         board = rows.groupby("system", sort=False).agg({"trained": "first", "users": "min"})
         board = board.join(means[["value", "sd", "low", "high", "constant"]])
+        if (rows["read"] < 1).any():
+            board["read"] = rows[rows["trait"] != MEAN].groupby("system")["read"].mean()
         board = board.join(by_trait.rename(columns={name: f"trait {name}" for name in ["system", *board]}))
         is_error = metric.endswith(("rmse", "mae"))
         board = board.sort_values("value", ascending=is_error, kind="stable")
@@ -107,7 +112,9 @@ def score(
         if len(traits) == len(found.targets) > 1:
             traits[MEAN] = _over_traits(list(traits.values()))
         for trait, by_split in traits.items():
-            tables.append(_rows(by_split).assign(system=system, trait=trait, trained=own["split"].any()))
+            statuses = own["status"] if trait == MEAN else own["status"][own["trait"] == trait]
+            about = {"system": system, "trait": trait, "trained": own["split"].any(), "read": (statuses == OK).mean()}
+            tables.append(_rows(by_split).assign(**about))
     return Scores(pd.concat(tables, ignore_index=True)[COLUMNS], found.entries)
 
 

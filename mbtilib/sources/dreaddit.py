@@ -7,7 +7,7 @@ import pandas as pd
 from mbtilib.errors import InputError, some, tell, warn
 from mbtilib.sources import release
 from mbtilib.sources.levels import level_key
-from mbtilib.sources.predictions import REPLIED
+from mbtilib.sources.predictions import OK, REPLIED
 from mbtilib.sources.tables import Source, as_text, name_of, read_table, require, row_ids
 
 ANSWERS = "answers.csv"
@@ -46,4 +46,6 @@ def read_answers(folder: str | Path) -> pd.DataFrame:
         warn(f"{(~replied).sum():,} failed requests are left out ({some(table['status'][~replied].unique())}).")
     if not {"none", "soft"} <= set(table["condition"][replied]):
         raise InputError(f"{path} lacks replies without a profile or with a soft one. Finish the run first.")
+    if not (table["status"] == OK).any():
+        raise InputError(f"No answer in {path} could be read. Run it again with --constrain or a larger --max-tokens.")
     return table[replied].astype({"round": int})

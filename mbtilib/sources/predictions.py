@@ -40,10 +40,12 @@ COLUMNS = {
 FILE_NAME = "predictions.csv"
 SETTINGS = "settings.json"  # beside it, from `baseline`
 STORE = "replies.sqlite"  # from `evaluate`
+CONSTRAINED = "constrained"  # a column that marks the tables of a run with --constrain
 OK = "ok"
 UNREADABLE = "unreadable"
+TRUNCATED = "truncated"
 # The model replied, but with no answer. Any other status is a failure of the request, and is never scored.
-NO_ANSWER = (UNREADABLE, "empty", "truncated")
+NO_ANSWER = (UNREADABLE, "empty", TRUNCATED)
 REPLIED = (OK, *NO_ANSWER)
 KEY = ["system", "trait", "split", "repeat", "item"]
 

@@ -8,9 +8,39 @@ from mbtilib import metrics, stats
 from mbtilib.llm.answers import read_stress
 from mbtilib.scoring.conditions import NO_ANSWER, StressCounts, round_scores, summary
 from mbtilib.sources.bundled import expand
+from mbtilib.sources.dreaddit import read_answers
+from mbtilib.sources.predictions import CONSTRAINED, OK
 from mbtilib.traits import MIDPOINT
 
-__all__ = ["detection", "exact_tests", "gaps", "profile_directions", "profile_signal", "read_stress", "scores"]
+__all__ = [
+    "detection",
+    "exact_tests",
+    "gaps",
+    "origin",
+    "profile_directions",
+    "profile_signal",
+    "read_stress",
+    "scores",
+]
+
+
+def origin(stress_run: str) -> str:
+    """Whose replies are analysed, for a title.
+
+    Args:
+        stress_run: A folder from `mbtilib stress`, or nothing for the authors' replies.
+
+    Returns: A few words. For a run they say whether it was constrained, and the share of its replies that was read.
+    Source: The run's `answers.csv`.
+
+    >>> mbtilib.study.dreaddit.origin("")
+    "the authors' recorded replies"
+    """
+    if not stress_run:
+        return "the authors' recorded replies"
+    answers = read_answers(stress_run)
+    read = 100 * (answers["status"] == OK).sum() // len(answers)
+    return f"your {'constrained ' * (CONSTRAINED in answers)}run, {read}% read"
 
 
 def scores(counts: StressCounts, reading: str = "first") -> pd.DataFrame:

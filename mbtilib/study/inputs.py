@@ -200,7 +200,8 @@ class Inputs:
         tables = [models.as_reported(table) for table in (5, 9, 10)]
         for origin, table in answered.items():
             corpus = self.choose_corpus("", runs)
-            tables.append(models.with_origin(models.paper_scores(table, corpus, bins), origin, len(corpus.users)))
+            scores = models.paper_scores(table, corpus, bins)
+            tables.append(models.with_origin(scores, origin, len(corpus.users), with_read=origin == "your run"))
         return pd.concat(tables, ignore_index=True)
 
     def answers(self, files: Sequence[str] = ()) -> tuple[pd.DataFrame, str]:

@@ -16,6 +16,7 @@ from mbtilib.labels.fit import Fit
 from mbtilib.labels.graded import graded_response
 from mbtilib.llm.systems import model_and_method
 from mbtilib.metrics import Bins
+from mbtilib.scoring.entries import with_answers
 from mbtilib.scoring.measure import Target, as_in_the_paper, measure
 from mbtilib.scoring.rounds import over_rounds
 from mbtilib.sources.bundled import reported
@@ -57,7 +58,7 @@ def paper_scores(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "releas
         strangers = predictions[column][~predictions[column].isin(known)].unique()
         if len(strangers):
             raise InputError(f"Predictions name {kind} that {corpus.name} does not have: {some(strangers)}.")
-    answered = predictions[predictions["status"].isin(REPLIED)]
+    answered = with_answers(predictions[predictions["status"].isin(REPLIED)])
     covered = answered.groupby(["system", "trait"])["item"].nunique().groupby("system").min()
     for system, users in covered[covered < len(corpus.soft)].items():
         warn(f"{system} is scored on {users} of {len(corpus.soft)} users, so it is not like for like with the paper.")
@@ -66,10 +67,17 @@ def paper_scores(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "releas
     return scores.drop(columns="system").rename(columns={"constant": "own_constant"})
 
 
-def with_origin(scores: pd.DataFrame, origin: str, users: int) -> pd.DataFrame:
-    """A system that was scored on fewer than these users says so in its origin, wherever it is shown."""
-    fewest = scores.groupby(SYSTEM)["users"].transform("min")
-    marks = (", n = " + fewest.astype(str) + " " + OTHER_USERS).where(fewest < users, "")
+def with_origin(scores: pd.DataFrame, origin: str, users: int, *, with_read: bool = False) -> pd.DataFrame:
+    """A system that was scored on fewer than these users says so in its origin, wherever it is shown.
+
+    `with_read` adds the share of its replies that held an answer, rounded down.
+    """
+    by_system = scores.groupby(SYSTEM)
+    marks = pd.Series("", scores.index)
+    if with_read:
+        marks += by_system["read"].transform("mean").map(lambda share: f", {int(100 * share + 1e-9)}% read")
+    fewest = by_system["users"].transform("min")
+    marks += (", n = " + fewest.astype(str) + " " + OTHER_USERS).where(fewest < users, "")
     return scores.assign(origin=origin + marks)
 
 

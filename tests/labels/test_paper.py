@@ -8,6 +8,8 @@ from mbtilib.labels.simulate import graded_ratings, ratings_table
 from mbtilib.sources.ratings import one_panel
 from mbtilib.study import soft_labels
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*method gives ranks")
+
 
 def simulated(seed, raters=3, levels=4, items=200):
     rng = np.random.default_rng(seed)

@@ -14,6 +14,10 @@ from mbtilib.llm.answers import expected_score, read_as_the_authors, read_choice
         ),
         *((reply, 7) for reply in ["<think>[[3]]</think>[[7]]", "maybe [[3]]</think>7", "Post [1] suggests … [[7]]"]),
         *((reply, None) for reply in ["[[0]]", "[[10]]", "[[-1]]", "[[−1]]", "[[score]]", "<think>[[3]]", "", None]),
+        *((reply, 7) for reply in ['{"score": 7}', '```json\n{"Score": "7"}\n```', 'Not [[3]] but {"score": 7.0}.']),
+        *((reply, 7) for reply in ['{"score": 7, "why": "not [[3]] <think>"}', '{"score": 3} or rather [[7]]']),
+        *((reply, None) for reply in ['{"score": 0}', '{"score": true}', '{"score": <1 to 9>}', '{"score": [3, 7]}']),
+        *((reply, None) for reply in ['<think>{"score": 3}', '{"score": null, "why": "[[3]]"}', "[" * 100_000]),
         *((reply, None) for reply in ["I can't help. Call 988.", "From 1 to 9", "[[3]] no, [[12]]", "[[1-9]]"]),
     ],
 )
@@ -26,6 +30,8 @@ def test_scores(reply, score):
     [
         *((reply, 0) for reply in ["CHOICE: A.", "CHOICE: <a>", "CHOICE: E", "**Choice:** Extrovert", "A"]),
         *((reply, 1) for reply in ["CHOICE: Introversion", "CHOICE: I", 'CHOICE: B: "Introversion"', "CHOICE: B as…"]),
+        *((reply, 1) for reply in ['{"verdict": "B"}', '{"reasoning": "CHOICE: A", "choice": "Introversion"}']),
+        *((reply, None) for reply in ['{"verdict": "<A/B>"}', 'As in {"verdict": "A/B"}']),
         ("The format is CHOICE: <A/B>. CHOICE: B", 1),
         *((reply, None) for reply in ["CHOICE: C", "CHOICE: <A/B>", "CHOICE: A or B", "CHOICE: Cannot say", None]),
         *((reply, None) for reply in ["CHOICE: I cannot tell", "CHOICE: I'm unsure", "CHOICE: T", "<think>CHOICE: A"]),
@@ -40,6 +46,7 @@ def test_choices(reply, pole):
     [
         ("There is no doubt … [[yes]]", "no", "yes"),
         ("**[[No]]**.", "no", "no"),
+        ('{"reasoning": "There is no doubt.", "verdict": "yes"}', "yes", "yes"),
         ("Yes", "yes", "yes"),
         ("Answer with [[yes]] or [[no]]", "yes", None),
         ("I know nothing of this.", None, None),

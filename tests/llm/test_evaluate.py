@@ -123,7 +123,7 @@ def test_no_answer_is_counted_and_an_error_is_never_scored(run):
         done = run(url)
         statuses = ["empty", "truncated", "unreadable", "too-long", "server-error", "server-error"]
         assert list(done.table.sort_values("item")["status"]) == statuses and done.table["prediction"].isna().all()
-        assert not done.complete and set(done.scores["users"]) == {3} and "3 unreadable" in done.report
+        assert not done.complete and done.scores.empty and "3 unreadable" in done.report
         faults[:], requests[:] = ["[[9]]"] * 6, []
         assert run(url).complete and sorted(map(writer, requests)) == [3, 4, 5]
 

@@ -73,13 +73,15 @@ def test_runs_repeat_exactly_fail_safely_and_keep_other_sections(notebooks, tmp_
     assert "two-1.png" in (out / "index.html").read_text(encoding="utf-8") and not (out / "failed.ipynb").exists()
 
 
-def test_runs_with_a_foreign_kernel_and_an_ascii_locale(notebooks, tmp_path, monkeypatch):
+def test_runs_with_a_foreign_kernel_an_ascii_locale_and_a_deep_temporary_folder(notebooks, tmp_path, monkeypatch):
+    (deep := tmp_path / ("deep" * 30)).mkdir()
     (kernel := tmp_path / "jupyter/kernels/python3").mkdir(parents=True)
     (kernel / "kernel.json").write_text(
         json.dumps({"argv": ["no-such-python"], "language": "python", "display_name": "x"})
     )
     for name, value in {
         "JUPYTER_PATH": tmp_path / "jupyter",
+        "TMPDIR": deep,
         "LC_ALL": "C",
         "PYTHONUTF8": 0,
         "PYTHONCOERCECLOCALE": 0,

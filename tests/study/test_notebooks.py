@@ -56,16 +56,18 @@ def test_a_students_copy_runs_twice_in_one_kernel_with_no_release_and_no_network
 def test_notebooks_take_a_users_own_files(tmp_path):
     corpus = big_five(40)
     corpus["text"] += [f". As an INFP I agree. {'Plain words here. ' * 30}"] * 40
-    corpus.to_csv(tmp_path / "own corpus.csv", index=False)
+    corpus.rename(columns={"text": "said"}).to_csv(tmp_path / "own corpus.csv", index=False)
     predictions(corpus, "openness", corpus["openness"].round().clip(2, 4), "<b>$mine").to_csv(
         tmp_path / "mine.csv", index=False
     )
     noise = np.random.default_rng(0).normal(0, 0.7, (40, 4))
     ratings = pd.DataFrame((corpus[["openness"]].to_numpy() + noise).round().clip(1, 5), corpus["id"], list("wxyz"))
-    ratings.mask(noise > 1).to_excel(tmp_path / "ratings.xlsx")
+    ratings.mask(noise > 1).T.assign(age=30).rename_axis("who").to_excel(tmp_path / "ratings.xlsx")
     files = ["-p", "corpus", "own corpus.csv", "-p", "ratings", "ratings.xlsx", "-p", "runs", "mine.csv"]
+    files += ["-p", "layout", "raters-in-rows", "-p", "rater", "who", "-p", "rating", "0*", "-p", "text_column", "said"]
     done = cli("run", "quality", "soft-labels", "protocol", *files, "-p", "formats", "png", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
+    assert "Left out: the column age" in done.stderr and "text from said" in done.stderr
     out = tmp_path / "results"
     assert "INFP" not in (out / "own/cleaned.jsonl").read_text(encoding="utf-8")
     assert set(pd.read_csv(out / "figures/figure-05.csv")["stage"]) == {"raw", "type codes masked", "cleaned"}

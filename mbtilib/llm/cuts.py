@@ -1,0 +1,67 @@
+"""Noticing that a server cut a prompt. Ollama does so, and answers as usual; only its count of tokens tells."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from mbtilib.llm.replies import Reply
+
+PROMPT_CUT = "prompt-cut"
+ADVICE = (
+    "The server cut prompts to fit its context, so those answers are left out. For Ollama, restart the server with a "
+    "larger OLLAMA_CONTEXT_LENGTH, such as 8192."
+)
+SMALLEST_CONTEXT = 256  # half of it, that is; a lower count says nothing
+_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")  # Chinese and Japanese
+_PADDING = "\n" + " ".join(map(str, range(16)))  # at least a token for each number
+Messages = Sequence[Mapping[str, str]]
+
+
+def fewest_tokens(messages: Messages) -> float:
+    """No tokeniser needs fewer: about one for a word, and one for two or three characters where there are no spaces."""
+    text = " ".join(message["content"] for message in messages)
+    spaced, characters = _UNSPACED.subn("", text)
+    return 0.9 * len(spaced.split()) + 0.4 * characters
+
+
+def is_too_few(count: int, messages: Messages, before: int) -> bool:
+    """For these messages; or, in a dialogue that counted `before` at its last turn, for the two that are new."""
+    if SMALLEST_CONTEXT <= count < fewest_tokens(messages):
+        return True
+    return before >= SMALLEST_CONTEXT and 0 < count < before + fewest_tokens(messages[-2:])
+
+
+class Probes:
+    """A prompt that was cut to fit has a plausible count. The test is to send it again with a few more words.
+
+    That costs a request, so it is kept for counts that look like a context's size or half of it, and on Ollama for
+    prompts that are longer than any that passed.
+    """
+
+    def __init__(self) -> None:
+        self._most_tokens = 0
+        self._most_bytes = 0
+
+    def needed(self, request: Mapping[str, Any], reply: Reply) -> dict[str, Any] | None:
+        count = reply.prompt_tokens
+        if not SMALLEST_CONTEXT <= count <= (size := _bytes(request)):
+            return None
+        is_round = count % 512 in (0, 2, 3)  # Ollama keeps a few tokens from the start as well as half of the rest
+        is_longest = "ollama" in reply.fingerprint and (count > self._most_tokens or size > self._most_bytes)
+        if not (is_round or is_longest):
+            return None
+        *earlier, last = request["messages"]
+        limit = "max_completion_tokens" if "max_completion_tokens" in request else "max_tokens"
+        return {**request, "messages": [*earlier, last | {"content": last["content"] + _PADDING}], limit: 1}
+
+    def shows_a_cut(self, request: Mapping[str, Any], reply: Reply, probed: Reply) -> bool:
+        """A cut prompt's count stays as it is. If it falls, the padding overflowed a context that the prompt fitted."""
+        if probed.prompt_tokens == reply.prompt_tokens:
+            return True
+        self._most_tokens = max(self._most_tokens, reply.prompt_tokens)
+        self._most_bytes = max(self._most_bytes, _bytes(request))
+        return False
+
+
+def _bytes(request: Mapping[str, Any]) -> int:
+    return sum(len(message["content"].encode()) for message in request["messages"])

@@ -1,0 +1,110 @@
+"""The traits that a model is asked about: what their poles are called, and the scale of their labels."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from mbtilib.errors import InputError, some, tell, unknown, warn
+from mbtilib.scoring.measure import Scale, Target, read_scale
+from mbtilib.sources.corpus import Corpus
+from mbtilib.sources.tables import Source, as_text, column_key, fold, name_of, read_table, require
+from mbtilib.traits import DIMENSIONS, trait_name
+
+Poles = Source | Mapping[str, Sequence[str]] | None
+_COLUMNS = {"trait": ("dimension",), "low": ("low pole", "first"), "high": ("high pole", "second")}
+
+
+class Subject(NamedTuple):
+    """An answer of 1 stands for the pole `first` and the label `low`, and 9 for `second` and `high`."""
+
+    name: str
+    first: str
+    second: str
+    low: float = 0
+    high: float = 1
+
+    @classmethod
+    def dimension(cls, name: str) -> "Subject":
+        return cls(name, DIMENSIONS[name].first_word, DIMENSIONS[name].second_word)
+
+    def on_its_scale(self, share: float) -> float:
+        return min(self.low + share * (self.high - self.low), self.high)
+
+    def labels(self, corpus: Corpus, kind: str) -> pd.Series:
+        """From 0 to 1, or for `hard` just those two."""
+        if self.name not in corpus.soft:
+            return pd.Series(None, corpus.users.index, dtype=float)
+        labels = corpus.soft[self.name]
+        if kind == "soft":
+            return (labels - self.low) / (self.high - self.low)
+        if self.name in DIMENSIONS:
+            return corpus.hard[self.name]
+        return (labels > Target(labels).middle).astype(float).where(labels.notna())
+
+
+def choose_subjects(
+    corpus: Corpus, dimensions: str | Sequence[str] | None, poles: Poles, scale: Scale
+) -> list[Subject]:
+    """Those named, or else those with a description of their poles, or else the corpus's MBTI dimensions."""
+    spelt = {column_key(trait): trait for trait in corpus.soft}
+    described = {spelt.get(column_key(name), name): ends for name, ends in _read_poles(poles).items()}
+    known = {name: Subject.dimension(name) for name in DIMENSIONS}
+    known |= {name: Subject(name, *ends, *_ends(name, corpus, scale)) for name, ends in described.items()}
+    if dimensions:
+        asked = dimensions.split(",") if isinstance(dimensions, str) else dimensions
+        names = [_named(name, known, corpus) for name in asked]
+    elif described:
+        passed_over = set(map(column_key, corpus.reading.passed_over)) - set(spelt)
+        names = [name for name in described if column_key(name) not in passed_over] or list(described)
+        if lacking := [trait for trait in corpus.soft if trait not in names]:
+            warn(f"--poles does not describe {some(lacking)}, which is not rated.")
+    else:
+        names = [name for name in DIMENSIONS if name in corpus.soft]
+        if not names and len(corpus.soft.columns):
+            raise _undescribed(f"{corpus.name} is labelled for {some(corpus.soft)}", "; --dimensions rates it on MBTI")
+    if spelt and (unlabelled := [name for name in names if name in described and name not in corpus.soft]):
+        warn(f"{corpus.name} has no labels for {some(unlabelled)}, so those ratings are not scored.")
+    return [known[name] for name in dict.fromkeys(names or DIMENSIONS)]
+
+
+def _named(name: str, known: Mapping[str, Subject], corpus: Corpus) -> str:
+    if found := [each for each in known if column_key(each) == column_key(name)]:
+        return found[0]
+    if column_key(name) in map(column_key, corpus.soft):
+        raise _undescribed(f"{name.strip()} is no MBTI dimension")
+    raise unknown("dimension", name.strip(), known)
+
+
+def _undescribed(cause: str, other_cure: str = "") -> InputError:
+    return InputError(f"{cause}. Describe each trait's poles with --poles, a table of trait, low, high{other_cure}.")
+
+
+def _ends(name: str, corpus: Corpus, scale: Scale) -> tuple[float, float]:
+    if name in corpus.soft and corpus.soft[name].nunique() > 1:
+        target = Target(corpus.soft[name], scale)
+        return target.low, target.high
+    return (0, 1) if scale is None or name in DIMENSIONS else read_scale(scale)
+
+
+def _read_poles(poles: Poles) -> dict[str, tuple[str, str]]:
+    if poles is None:
+        return {}
+    if isinstance(poles, Mapping):
+        if any(isinstance(ends, str) or len(ends) != 2 for ends in poles.values()):
+            raise InputError("poles must give each trait two texts: its low end, and its high end.")
+        poles = pd.DataFrame([(name, *ends) for name, ends in poles.items()], columns=list(_COLUMNS))
+    table = read_table(poles, _COLUMNS)
+    require(table, poles, *_COLUMNS)
+    table = table[list(_COLUMNS)].map(as_text)
+    problems = {
+        "a trait needs a name and both its poles": (table == "").any(axis=1),
+        "the two poles are the same": table["low"].map(fold) == table["high"].map(fold),
+        "the trait is described twice": table["trait"].map(column_key).duplicated(),
+    }
+    for problem, bad in problems.items():
+        if bad.any():
+            raise InputError(f"{name_of(poles)}, row {bad.idxmax()}: {problem}.")
+    if not isinstance(poles, pd.DataFrame):
+        tell(f"Read {name_of(poles)}: the poles of {some(table['trait'], 12)}.")
+    return {trait_name(name): (low, high) for name, low, high in table.itertuples(index=False)}

@@ -5,7 +5,6 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
-from itertools import islice
 from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple
@@ -22,6 +21,7 @@ POST_TOKENS = 80  # kept of a post
 SHORTEST_POST = 11  # characters that a post needs to be kept at all
 # A server does not lend its tokeniser, so tokens are approximated: short runs of letters or digits, and single marks.
 _TOKEN = re.compile(r"[A-Za-z]{1,8}|\d{1,3}|\S")
+_KEPT = re.compile(rf"(?:\s*(?:{_TOKEN.pattern})){{1,{POST_TOKENS}}}")
 
 
 class Dialogue(NamedTuple):
@@ -40,8 +40,8 @@ def numbered(posts: Sequence[str]) -> str:
     """As in the release: very short posts are dropped, and the rest are cut and numbered."""
     lines: list[str] = []
     for post in posts:
-        if len(post) >= SHORTEST_POST and (tokens := list(islice(_TOKEN.finditer(post), POST_TOKENS))):
-            lines.append(f"Post {len(lines) + 1}: {' '.join(post[: tokens[-1].end()].split())}")
+        if len(post) >= SHORTEST_POST and (kept := _KEPT.match(post)):
+            lines.append(f"Post {len(lines) + 1}: {' '.join(kept[0].split())}")
     return "\n".join(lines)
 
 

@@ -174,10 +174,13 @@ class Runner:
                 self._warn_once(cuts.ADVICE)
                 raise ItemError(cuts.PROMPT_CUT, f"{cuts.ADVICE} {body}", is_its_own=True)
         except ItemError as error:
-            await asyncio.to_thread(self.store.put_failure, turn.key, turn.about, error.status, error.detail)
+            self.store.put_failure(turn.key, turn.about, error.status, error.detail)
+            self.store.commit()
             self._note_failure(error)
             raise
-        await asyncio.to_thread(self.store.put, turn.key, turn.about, sent, body)
+        self.store.put(turn.key, turn.about, sent, body)
+        await asyncio.sleep(0)  # replies that arrive together share one write to the disk
+        self.store.commit()
         return reply
 
     def _check(self, reply: Reply, request: Mapping[str, Any]) -> None:

@@ -8,7 +8,6 @@ rollback kind, because WAL fails on the network file systems of clusters.
 import hashlib
 import json
 import sqlite3
-import threading
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -42,40 +41,36 @@ def request_key(endpoint: str, request: Mapping[str, Any], repeat: int) -> str:
 
 
 class Store:
-    """Its methods may be called from any thread. `about` says which item, trait and turn a request was for."""
+    """`about` says which item, trait and turn a request was for. What is put is safe once `commit` has been called."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
-        self._lock = threading.Lock()
         self.keys = {key for (key,) in connection.execute("SELECT key FROM replies")}
 
     def get(self, key: str) -> str:
-        with self._lock:
-            return self._db.execute("SELECT response FROM replies WHERE key = ?", [key]).fetchone()[0]
+        return self._db.execute("SELECT response FROM replies WHERE key = ?", [key]).fetchone()[0]
 
     def put(self, key: str, about: Mapping[str, Any], request: Mapping[str, Any], response: str) -> None:
         messages = [(_hash(each), each["role"], each["content"]) for each in request["messages"]]
         row = key, json.dumps(about), json.dumps({**request, "messages": [each[0] for each in messages]}), response
-        with self._lock, self._db:
-            self._db.executemany("INSERT OR IGNORE INTO messages VALUES (?, ?, ?)", messages)
-            self._db.execute("INSERT INTO replies (key, about, request, response) VALUES (?, ?, ?, ?)", row)
+        self._db.executemany("INSERT OR IGNORE INTO messages VALUES (?, ?, ?)", messages)
+        self._db.execute("INSERT INTO replies (key, about, request, response) VALUES (?, ?, ?, ?)", row)
         self.keys.add(key)
-
-    def set_aside(self, key: str, status: str) -> None:
-        """Move an error that was stored as a reply to the failures, so that it is asked again."""
-        with self._lock, self._db:
-            self._db.execute(
-                "INSERT INTO failures SELECT key, about, ?, response, received FROM replies WHERE key = ?",
-                [status, key],
-            )
-            self._db.execute("DELETE FROM replies WHERE key = ?", [key])
-        self.keys.discard(key)
 
     def put_failure(self, key: str, about: Mapping[str, Any], status: str, detail: str) -> None:
         """For the record only: a failure is never read back, so the next run asks again."""
-        with self._lock, self._db:
-            row = key, json.dumps(about), status, detail
-            self._db.execute("INSERT INTO failures (key, about, status, detail) VALUES (?, ?, ?, ?)", row)
+        row = key, json.dumps(about), status, detail
+        self._db.execute("INSERT INTO failures (key, about, status, detail) VALUES (?, ?, ?, ?)", row)
+
+    def set_aside(self, key: str, status: str) -> None:
+        """Move an error that was stored as a reply to the failures, so that it is asked again."""
+        move = "INSERT INTO failures SELECT key, about, ?, response, received FROM replies WHERE key = ?"
+        self._db.execute(move, [status, key])
+        self._db.execute("DELETE FROM replies WHERE key = ?", [key])
+        self.keys.discard(key)
+
+    def commit(self) -> None:
+        self._db.commit()
 
 
 @contextmanager
@@ -92,7 +87,10 @@ def open_store(folder: Path, settings: Mapping[str, Any]) -> Iterator[Store]:
             db.executescript("PRAGMA journal_mode = TRUNCATE;" + ("" if found else _SCHEMA))
             with db:
                 db.execute("INSERT INTO runs (settings) VALUES (?)", [json.dumps(settings, default=str)])
-            yield Store(db)
+            try:
+                yield Store(db)
+            finally:
+                db.commit()
     except sqlite3.DatabaseError as error:
         raise InputError(f"Could not use {path}: {error}. Check the disk, or choose another --out.") from None
 

@@ -27,8 +27,8 @@ def read(path, **options):
     lines = []
     with listening(lines.append):
         table = mbtilib.agreement(path, **options).coefficients
-    kappas = table[table["coefficient"].str.contains("kappa") & (table["scale"] == "levels")]
-    return dict(zip(kappas["trait"], kappas["value"], strict=True)), "\n".join(lines)
+    kappas = table.query("statistic == 'fleiss kappa' and on == 'levels'")
+    return dict(zip(kappas["trait"], kappas["estimate"], strict=True)), "\n".join(lines)
 
 
 def saved(folder, content, suffix="csv"):

@@ -25,11 +25,13 @@ lab: $(READY)
 ml: $(READY)  ## Add torch and transformers, for --anonymize and the embedding baselines.
 	$(BIN)/python -m pip install --quiet -c requirements.txt -r requirements-ml.txt
 
+# Each server has a folder of its own: side by side, Ollama loads llama.cpp's libraries and crashes.
 servers: ml  ## Run every method on llama.cpp and Ollama. They come from the PATH, or else from conda-forge.
-	{ command -v llama-server && command -v ollama; } >/dev/null || test -d .servers || \
-		$(CONDA) create --yes --quiet --prefix ./.servers --channel conda-forge 'llama.cpp=*=cpu*' 'ollama=*=cpu*'
+	command -v llama-server || test -d .servers/llama || $(CONDA) create -yq -c conda-forge -p .servers/llama 'llama.cpp=*=cpu*'
+	command -v ollama || test -d .servers/ollama || $(CONDA) create -yq -c conda-forge -p .servers/ollama 'ollama=*=cpu*'
+	$(BIN)/python -m pip install --quiet -c requirements.txt gguf==0.19.0
 	$(BIN)/mbtilib fetch $(if $(FROM),--from "$(FROM)")
-	PATH="$$PATH:$(CURDIR)/.servers/bin" $(BIN)/python -u benchmarks/servers.py
+	PATH="$$PATH:$(CURDIR)/.servers/llama/bin:$(CURDIR)/.servers/ollama/bin" $(BIN)/python -u benchmarks/servers.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -2,13 +2,12 @@
 
     make servers
 
-It needs `llama-server` and `ollama` on the PATH, the `ml` extra and the release. Both servers get a free port of their
-own, and Ollama a scratch folder for its models. The exit is non-zero if under 95% of any constrained run's answers are
-read, or if a prompt that Ollama cut goes unnoticed.
+It needs `llama-server` and `ollama` on the PATH, the `ml` extra, `gguf` and the release. Each server gets a free
+port, and Ollama a scratch folder for its models. The exit is non-zero if under 95% of any constrained run's answers
+are read, or if the prompts that are marked as cut are not just those that were too long.
 """
 
 import os
-import re
 import socket
 import subprocess
 import sys
@@ -23,6 +22,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import requests
 from huggingface_hub import snapshot_download
+from to_gguf import convert
 
 import mbtilib
 from mbtilib.llm.prompts import Prompts, numbered
@@ -34,7 +34,7 @@ STRESS_POSTS = 6
 CONTEXT = 4096
 SMALL_CONTEXT = 1000  # not a round size, which would give a cut away
 OPTIONS = {"model": "smol", "max_tokens": 160, "concurrency": 1}
-# SmolLM2's chat format. Ollama does not take it from the model's own files.
+# SmolLM2's chat format.
 TEMPLATE = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}<|im_start|>assistant\n"
 
 
@@ -69,7 +69,7 @@ def free_port() -> int:
 
 @contextmanager
 def ollama(folder: Path, context: int) -> Iterator[str]:
-    """On its first start it converts the model to GGUF, and links that file for llama.cpp."""
+    (folder / "Modelfile").write_text(f'FROM ./smol.gguf\nTEMPLATE """{TEMPLATE}"""\n')
     port = free_port()
     variables = {
         "HOME": str(folder),
@@ -79,13 +79,8 @@ def ollama(folder: Path, context: int) -> Iterator[str]:
         "OLLAMA_NO_CLOUD": "1",
     }
     with serving(["ollama", "serve"], port, folder / "ollama.log", variables) as url:
-        if not (folder / "smol.gguf").exists():
-            snapshot_download(MODEL, local_dir=folder / "weights", allow_patterns=["*.json", "*.safetensors"])
-            (folder / "Modelfile").write_text(f'FROM ./weights\nTEMPLATE """{TEMPLATE}"""\n')
-            create = ["ollama", "create", OPTIONS["model"]]
-            subprocess.run(create, cwd=folder, env=os.environ | variables, check=True, capture_output=True)
-            shown = requests.post(url.replace("/v1", "/api/show"), json={"model": OPTIONS["model"]}, timeout=30)
-            (folder / "smol.gguf").symlink_to(re.findall(r"(?m)^FROM (.*)", shown.json()["modelfile"])[0])
+        create = ["ollama", "create", OPTIONS["model"]]
+        subprocess.run(create, cwd=folder, env=os.environ | variables, check=True, capture_output=True)
         yield url
 
 
@@ -146,6 +141,8 @@ def overflow(url: str, folder: Path) -> Iterator[tuple[str, pd.Series, pd.Series
 
 
 def main(folder: Path) -> bool:
+    snapshot_download(MODEL, local_dir=folder / "weights", allow_patterns=["*.json", "*.safetensors"])
+    convert(folder / "weights", folder / "smol.gguf")
     passed = True
     for server, start in ("Ollama", ollama(folder, CONTEXT)), ("llama.cpp", llama_cpp(folder)):
         with start as url:

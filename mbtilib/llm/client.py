@@ -14,7 +14,7 @@ import openai
 
 from mbtilib.errors import InputError, tell, warn
 from mbtilib.llm.quirks import KEY_VARIABLE, Adapt, Fail, Pause, Quirk, Request, Retry, Stop, find_quirk
-from mbtilib.llm.replies import SERVER_ERROR, ItemError, ServerError, brief, read_response, status_within
+from mbtilib.llm.replies import SERVER_ERROR, ItemError, ServerError, brief, error_within, read_response
 
 WAITS = (0.5, 1.0)  # seconds before each new try, after a server error or a lost connection
 PATIENT_WAITS = (0.5, 1, 2, 4, 8)  # the same for an error that a gateway passes on
@@ -144,7 +144,7 @@ class Client:
         except ItemError as error:
             if error.is_its_own:
                 raise
-            return _Complaint(f"{within} in 200" if (within := status_within(body)) else "200", body)
+            return _Complaint(*error_within(body))
         return body
 
     def _hidden(self, body: bytes) -> str:

@@ -46,7 +46,7 @@ class Probes:
         count = reply.prompt_tokens
         if not SMALLEST_CONTEXT <= count <= (size := _bytes(request)):
             return None
-        is_round = count % 512 in (0, 2, 3)  # Ollama keeps a few tokens from the start as well as half of the rest
+        is_round = count % 512 in (511, 0, 2, 3)  # a server may leave room for a token, or keep a few beside the half
         is_longest = "ollama" in reply.fingerprint and (count > self._most_tokens or size > self._most_bytes)
         if not (is_round or is_longest):
             return None

@@ -67,7 +67,7 @@ def _unbounded(schema: Any) -> Any:
     return {name: _unbounded(part) for name, part in _without(schema, "maxLength").items()}
 
 
-_REFUSED = "(support|deprecated|not (allowed|permitted|accepted))"
+_REFUSED = "(support|deprecated|not (allowed|permitted|accepted)|only 1 is allowed)"
 _ADD_CREDIT = Stop("The quota is spent", "Add credit.")
 QUIRKS = (
     # OpenRouter's 403 and Azure's 400. The first repeats the flagged post, which must not be taken for a complaint.

@@ -64,11 +64,13 @@ def read_response(body: str) -> Reply:
         raise ItemError(SERVER_ERROR, f"not a chat completion: {body[:2000]}") from None
 
 
-def status_within(body: str) -> int | None:
-    """The HTTP status that a gateway reports inside a body which it sent with 200."""
-    if code := re.search(r'"(?:code|status|status_code)":\s*"?([45]\d\d)\b', body):
-        return int(code[1])
-    return 429 if re.search("rate.?limit|too many requests|resource.exhausted|quota", body, re.I) else None
+def error_within(body: str) -> tuple[str, str]:
+    """For an error that a gateway sent with 200: its status, as in `429 in 200`, and its words without the model's."""
+    words = body[max(body.find('"error":'), 0) :]
+    if code := re.search(r'"(?:code|status|status_code)":\s*"?([45]\d\d)\b', words):
+        return f"{code[1]} in 200", words
+    is_rate_limit = re.search("rate.?limit|too many requests|resource.exhausted|quota", words, re.I)
+    return "429 in 200" if is_rate_limit else "200", words
 
 
 def brief(words: str) -> str:

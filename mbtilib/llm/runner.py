@@ -77,11 +77,11 @@ class Runner:
             tqdm(total=total, desc=title, unit="answer", delay=1, mininterval=1) as bar,
         ):
             work = thread.submit(asyncio.run, self._all(enumerate(jobs), request, rows, bar))
-            try:
-                while not work.done():
+            while not work.done():
+                try:
                     wait([work], timeout=0.2)  # on Windows, Ctrl-C cannot end a wait that has no timeout
-            except (KeyboardInterrupt, SystemExit) as error:
-                self.stopped = error
+                except (KeyboardInterrupt, SystemExit) as error:
+                    self.stopped = error
             work.result()
         return pd.DataFrame([rows[at] for at in sorted(rows)])
 

@@ -235,5 +235,5 @@ def _posts(cell: Any, where: str) -> list[str]:
         if POST_SEPARATOR in text and text[0] == text[-1] == "'":  # Kaggle wraps each user's posts in quotes
             text = text[1:-1]
         cell = text.split(POST_SEPARATOR)
-    # JSON can carry half an emoji, which no file or request can hold.
+    # A DataFrame can carry half an emoji, which no file or request can hold.
     return [re.sub("[\ud800-\udfff]", "\ufffd", post) for post in cell if post.strip()]

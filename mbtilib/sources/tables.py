@@ -26,6 +26,8 @@ MAX_CELLS = 200_000_000  # in a Parquet file, which can be tiny and still hold m
 HEADER_WITHIN = 30  # rows
 SEPARATORS = ",\t;|"
 MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", ".", "?"}
+# JSON can carry half an emoji, as when a post was cut, and no text column can. The group holds the escapes that stay.
+_JSON_ESCAPES = re.compile(r"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.I)
 _DASHES = str.maketrans(dict.fromkeys("−–—‐‑", "-"))
 
 
@@ -130,6 +132,7 @@ def _read_file(path: Path, known: Collection[str]) -> pd.DataFrame:
     if not text.strip():
         raise InputError(f"{path.name} is empty.")
     if suffix in (".jsonl", ".ndjson", ".json"):
+        text = _JSON_ESCAPES.sub(lambda found: found[1] or "\ufffd", text)
         keyed = _keyed_records(text, known)
         return _records(text, path) if keyed is None else keyed
     return _under_header(_grid(text, known, path), known, path)

@@ -105,3 +105,8 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
         scratch.write_text("half")
         raise RuntimeError
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_half_an_emoji_in_json_is_replaced_wherever_it_stands(tmp_path):
+    (path := tmp_path / "posts.jsonl").write_text(r'{"id": "a\ud83d", "\uDE00": "\ud83d\ude00 \\ud83d"}')
+    assert tables.read_table(path, {}).to_dict("records") == [{"id": "a\ufffd", "\ufffd": "😀 \\ud83d"}]

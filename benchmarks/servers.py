@@ -100,14 +100,18 @@ def shortened(posts: int | None) -> pd.DataFrame:
 
 def every_method(url: str, out: Path) -> Iterator[tuple[str, bool, pd.Series]]:
     """Each run's name, whether it was constrained, and its statuses."""
-    options = OPTIONS | {"base_url": url, "out": out}
+    options = OPTIONS | {"base_url": url}
     plain = product(["zero-shot"], ("soft", "hard"), [False])
     for method, labels, constrain in [*product(USERS, ("soft", "hard"), [True]), *plain]:
-        run = mbtilib.evaluate(
-            corpus=shortened(POSTS), method=method, labels=labels, limit=USERS[method], constrain=constrain, **options
-        )
-        yield f"{method}, {labels}", constrain, run.table["status"]
-    run = mbtilib.stress(limit=STRESS_POSTS, constrain=True, **options)
+        chosen = {"method": method, "labels": labels, "limit": USERS[method], "constrain": constrain}
+        folder = out / f"{method}-{labels}-{constrain}"
+        try:
+            mbtilib.evaluate(corpus=shortened(POSTS), out=folder, **chosen, **options)
+        except mbtilib.InputError as error:  # a run stops early if nearly every reply is cut off
+            print(error)
+        statuses = pd.read_csv(folder / "predictions.csv")["status"]
+        yield f"{method}, {labels}", constrain, statuses if constrain else statuses[statuses != "not-run"]
+    run = mbtilib.stress(limit=STRESS_POSTS, constrain=True, out=out, **options)
     yield "stress, profiles", True, pd.read_csv(out / "profiles.csv")["status"]
     yield "stress, answers", True, run.table["status"]
 

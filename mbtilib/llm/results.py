@@ -10,7 +10,7 @@ from mbtilib.llm import cuts
 from mbtilib.llm.prompts import Dialogue, count_tokens
 from mbtilib.sources.predictions import NO_ANSWER, OK, REPLIED, TRUNCATED, UNREADABLE
 
-MORE_TOKENS = "Raise --max-tokens; a reasoning model may need several thousand."
+MORE_TOKENS = "Raise --max-tokens, to several thousand for a reasoning model; or use --constrain if it rambles."
 _ADVICE = {
     TRUNCATED: f"Some replies were cut off before their answer. {MORE_TOKENS}",
     UNREADABLE: "Some replies held no answer. With --constrain, most servers keep the model to one.",

@@ -22,9 +22,9 @@ class Scale(NamedTuple):
 
 
 def level_key(value: object) -> object:
-    """Equal for spellings of one level: `e+` and ` E + `, or `2` and `2.0`."""
+    """Equal for spellings of one level: `e+` and ` E + `, `low` and `Low.`, or `2` and `2.0`."""
     number = as_number(value)
-    return re.sub(r"\s+", "", fold(value)) if number is None else number
+    return re.sub(r"\s+|(?<=[\w+-])\.$", "", fold(value)) if number is None else number
 
 
 def find_levels(trait: str, values: list[object], counts: np.ndarray, given: Levels) -> Scale:

@@ -111,7 +111,8 @@ def read_predictions(source: Source, *, raw: bool = False, traits: Iterable[str]
     refuse(bad, f"the prediction {some(cells[bad].map(repr), 1)} is neither a number nor a pole of its trait.")
     bad = (status == OK) & out["trait"].isin(DIMENSIONS) & ~value.between(0, 1) & (not raw)
     refuse(bad, f"predictions out of range ({some(cells[bad])}). Use 0 to 1: a score from 1 to 9 is (score - 1) / 8.")
-    hard = (pole.notna() | (text("labels").map(fold) == "hard")).groupby(out["system"]).transform("any")
+    family = out["trait"].mask(out["trait"].isin(DIMENSIONS), "MBTI")  # yes/no and numeric traits may share a file
+    hard = (pole.notna() | (text("labels").map(fold) == "hard")).groupby([out["system"], family]).transform("any")
     out = out.assign(prediction=value.where(status == OK), status=status, labels=np.where(hard, "hard", "soft"))
     twice = out.duplicated(KEY)
     refuse(twice, f"duplicate predictions for {some(out['item'][twice].unique())}. Keep one, or add a `repeat` column.")

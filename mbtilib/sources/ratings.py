@@ -15,6 +15,7 @@ from mbtilib.traits import trait_name
 
 ONLY_TRAIT = "trait"
 MAX_RATINGS = 20_000_000
+_LOST_IDS = ("n/a", "nan", "null", "#n/a", "#ref!", "#value!", "#name?", "#div/0!")
 
 
 @dataclass(frozen=True)
@@ -159,10 +160,21 @@ def _panel(trait: str, long: pd.DataFrame, given: Levels, source: Source) -> Pan
         unrated = set(long["item"][~rated]) - set(long["item"][rated])
         left_out = f" Items with no rating are left out: {some(sorted(map(str, unrated)))}." if unrated else ""
         warn(f"{scale.trait}: {(~rated).sum():,} of {len(rated):,} ratings are missing.{left_out}")
-    if pd.Index([fold(name) for name in raters]).has_duplicates:
-        warn(f"{scale.trait}: some raters' names differ only in case or spacing. They count as different raters.")
+    _warn_of_odd_ids(panel.trait, raters, "rater")
+    if not isinstance(source, pd.DataFrame):
+        _warn_of_odd_ids(panel.trait, items, "item")
     _warn_of_repeats(panel)
     return panel
+
+
+def _warn_of_odd_ids(trait: str, ids: pd.Index, role: str) -> None:
+    """Ids are compared as they are written, so one in two spellings is split, and `#N/A` gathers strangers."""
+    plain = pd.Index([fold(each).removesuffix(".0") for each in ids], dtype=object)
+    if plain.has_duplicates:
+        alike = ids[plain == plain[plain.duplicated()][0]]
+        warn(f"{trait}: the {role}s {some(map(repr, alike))} differ only in spelling. They count as different {role}s.")
+    if (is_lost := plain.isin(_LOST_IDS)).any():
+        warn(f"{trait}: {ids[is_lost][0]!r} counts as one {role}. If it stands for lost ids, fill them in.")
 
 
 def _warn_of_repeats(panel: Panel) -> None:

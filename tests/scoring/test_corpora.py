@@ -9,6 +9,7 @@ from support import big_five, chat_server, cli
 
 import mbtilib
 from mbtilib import DataWarning, InputError, errors
+from mbtilib.sources.predictions import read_predictions
 
 USERS = pd.DataFrame({"participant": np.random.default_rng(0).permutation(40) + 1, "calm": list("yyyn") * 10})
 USERS["text"] = [f"entry {n} about {'tea' if calm == 'y' else 'storms'} today" for n, calm in enumerate(USERS["calm"])]
@@ -104,3 +105,8 @@ def test_long_work_says_how_far_it_is(monkeypatch):
     with errors.listening(lines.append):
         mbtilib.baseline(big_five())
     assert any(re.search(r": 9 of 10 done, about \d+ s left", line) for line in lines)
+
+
+def test_yes_and_no_for_one_trait_leave_the_numbers_of_another_soft():
+    table = read_predictions(PERFECT.assign(openness=2.5), traits=["calm", "openness"])
+    assert set(zip(table["trait"], table["labels"], strict=True)) == {("calm", "hard"), ("openness", "soft")}

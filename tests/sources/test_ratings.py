@@ -67,3 +67,23 @@ def test_items_and_raters_keep_the_tables_order_when_ratings_are_missing():
         (panel,) = read_ratings(table).values()
         assert (list(panel.items), list(panel.raters)) == (list("cab"), list("xy"))
         assert sorted(panel.to_frame().astype(str).agg("".join, axis=1)) == ["ax1", "bx2", "by2", "cy3"]
+
+
+def test_a_full_stop_after_a_level_makes_no_new_one():
+    table = pd.DataFrame({"item": [1, 2], "Ann": ["low", "high"], "Bo": ["Low.", "high"]})
+    assert read_ratings(table)["trait"].levels == ("high", "low")
+    assert list(read_ratings(table, "low,high")["trait"].level) == [0, 1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("item", "rater", "said"),
+    [
+        ("8.0", "Bo", "the items '8', '8.0' differ only in spelling"),
+        ("8", "ANN", "the raters 'Ann', 'ANN' differ only in spelling"),
+        ("#N/A", "Bo", "'#N/A' counts as one item"),
+    ],
+)
+def test_ids_that_a_spreadsheet_may_have_spoilt_are_named(tmp_path, item, rater, said):
+    (tmp_path / "r.csv").write_text(f"item,rater,rating\n8,Ann,1\n{item},{rater},2\n")
+    with pytest.warns(DataWarning, match=said):
+        read_ratings(tmp_path / "r.csv")

@@ -26,7 +26,7 @@ from mbtilib.scoring.measure import Scale, read_scale
 from mbtilib.scoring.rounds import over_rounds
 from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.output import check_outputs, has_header, write_csv
-from mbtilib.sources.predictions import CONSTRAINED, FILE_NAME, REPLIED
+from mbtilib.sources.predictions import CONSTRAINED, FILE_NAME, OK, REPLIED
 from mbtilib.sources.tables import Source
 from mbtilib.traits import score_to_soft
 
@@ -140,7 +140,8 @@ def evaluate(
         table = runner.run(jobs(), total, system, **fields).reindex(columns=COLUMNS)
         save(folder / FILE_NAME, table)
     runner.raise_if_stopped()
-    scores = over_rounds(table.assign(split=0), corpus, scale=scale).drop(columns="system")
+    scored = table if (table["status"] == OK).any() else table[:0]  # else the score would be the midpoint's
+    scores = over_rounds(scored.assign(split=0), corpus, scale=scale).drop(columns="system")
     return Run(table, marked(scores, constrain), dict(runner.usage))
 
 

@@ -14,11 +14,10 @@ def over_rounds(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "release
     """Each system's scores on each trait, beside the constant's on the same users. A partition counts as a round.
 
     Soft answers get the four errors, and hard ones accuracy and macro-F1 in percent. Failed requests and users with
-    no label are left out, and so is a system with no readable answer at all. `read` is the share that had one.
+    no label are left out. `read` is the share of the replies that held an answer.
     """
     rows = []
     answered = predictions[predictions["status"].isin(REPLIED)]
-    answered = answered[(answered["status"] == OK).groupby(answered["system"]).transform("any")]
     for (system, kind, trait), part in answered.groupby(["system", "labels", "trait"], sort=False):
         labelled = part[part["item"].isin(corpus.soft[trait].dropna().index)] if trait in corpus.soft else part[:0]
         if labelled.empty:

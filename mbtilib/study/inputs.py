@@ -20,6 +20,7 @@ from mbtilib.llm.systems import system_name
 from mbtilib.metrics import BINNINGS, Bins
 from mbtilib.scoring import conditions
 from mbtilib.scoring.conditions import StressCounts
+from mbtilib.scoring.entries import with_answers
 from mbtilib.sources import bundled, dreaddit, logs, release
 from mbtilib.sources.corpus import Corpus, read_corpus, read_mbtibench
 from mbtilib.sources.layouts import Columns
@@ -196,7 +197,7 @@ class Inputs:
             answered["rescored"] = self.benchmark_predictions
             answered["rescored, our reader"] = _predictions(self.benchmark_replies)
         if runs:
-            answered["your run"] = read_many(runs)
+            answered["your run"] = with_answers(read_many(runs))  # the paper scores its own whatever was read
         tables = [models.as_reported(table) for table in (5, 9, 10)]
         for origin, table in answered.items():
             corpus = self.choose_corpus("", runs)

@@ -16,7 +16,6 @@ from mbtilib.labels.fit import Fit
 from mbtilib.labels.graded import graded_response
 from mbtilib.llm.systems import model_and_method
 from mbtilib.metrics import Bins
-from mbtilib.scoring.entries import with_answers
 from mbtilib.scoring.measure import Target, as_in_the_paper, measure
 from mbtilib.scoring.rounds import over_rounds
 from mbtilib.sources.bundled import reported
@@ -58,7 +57,7 @@ def paper_scores(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "releas
         strangers = predictions[column][~predictions[column].isin(known)].unique()
         if len(strangers):
             raise InputError(f"Predictions name {kind} that {corpus.name} does not have: {some(strangers)}.")
-    answered = with_answers(predictions[predictions["status"].isin(REPLIED)])
+    answered = predictions[predictions["status"].isin(REPLIED)]
     covered = answered.groupby(["system", "trait"])["item"].nunique().groupby("system").min()
     for system, users in covered[covered < len(corpus.soft)].items():
         warn(f"{system} is scored on {users} of {len(corpus.soft)} users, so it is not like for like with the paper.")

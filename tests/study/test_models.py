@@ -41,6 +41,14 @@ def test_unreadable_hard_answer_is_a_class():
     assert list(scores["value"]) == pytest.approx([50, 100 / 3])
 
 
+def test_with_no_answer_read_the_papers_rule_still_scores_but_a_users_run_gets_none(real):
+    mute = predictions([("a", 1, None, "unreadable"), ("b", 1, None, "unreadable")])
+    scores = models.paper_scores(mute, CORPUS).set_index("metric")
+    assert list(scores.loc["s_mae", ["value", "read"]]) == [4.5, 0]  # bins 0 and 9, against 4
+    with pytest.raises(InputError, match="No answer of m zero-shot could be read"):
+        real.scores([mute.assign(item=["1", "2"])])
+
+
 def test_unknown_ids_are_named():
     with pytest.raises(InputError, match="zz"):
         models.paper_scores(predictions([("zz", 1, 0, "ok")]), CORPUS)

@@ -1,10 +1,7 @@
 """What several test modules share."""
 
 import json
-import os
 import re
-import subprocess
-import sys
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,11 +9,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import nbformat
 import numpy as np
 import pandas as pd
-
-
-def cli(*words, cwd=None, **env):
-    command = [sys.executable, "-m", "mbtilib", *map(str, words)]
-    return subprocess.run(command, cwd=cwd, env=os.environ | env, capture_output=True, encoding="utf-8", timeout=600)
 
 
 @contextmanager

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import chat_server, cli
+from command import cli
+from support import chat_server
 
 import mbtilib
 from mbtilib.sources.bundled import ROOT

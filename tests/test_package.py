@@ -5,8 +5,8 @@ import subprocess
 import sys
 import zipfile
 
+from command import cli
 from hatchling.build import build_wheel
-from support import cli
 
 from mbtilib.sources.bundled import ROOT
 

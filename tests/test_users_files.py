@@ -7,7 +7,8 @@ import time
 
 import pandas as pd
 import pytest
-from support import big_five, chat_server, cli, long, snapshot, write_notebook
+from command import cli
+from support import big_five, chat_server, long, snapshot, write_notebook
 
 import mbtilib
 from mbtilib import InputError

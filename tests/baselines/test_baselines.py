@@ -1,10 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from command import cli
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
-from support import big_five, cli
+from support import big_five
 
 import mbtilib
 from mbtilib.baselines import learners

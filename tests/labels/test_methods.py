@@ -3,8 +3,9 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from command import cli
 from scipy.optimize import approx_fprime
-from support import cli, long
+from support import long
 
 import mbtilib
 from mbtilib import DataWarning, InputError, dawid_skene, graded_response, softlabels

@@ -17,7 +17,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import chat_server, cli, completion, snapshot
+from command import cli
+from support import chat_server, completion, snapshot
 
 from mbtilib import InputError, evaluate
 from mbtilib.llm import client, store

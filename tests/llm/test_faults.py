@@ -11,7 +11,8 @@ from http.server import BaseHTTPRequestHandler
 
 import pandas as pd
 import pytest
-from support import chat_server, cli, completion, serving, snapshot
+from command import cli
+from support import chat_server, completion, serving, snapshot
 
 import mbtilib
 from mbtilib import DataWarning, InputError

@@ -9,7 +9,8 @@ import jsonschema
 import numpy as np
 import pandas as pd
 import pytest
-from support import chat_server, cli
+from command import cli
+from support import chat_server
 
 import mbtilib
 from mbtilib import DataWarning, InputError

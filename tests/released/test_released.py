@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import cli
+from command import cli
 
 HERE = Path(__file__).parent
 ADDED_SINCE = {

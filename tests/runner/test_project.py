@@ -5,7 +5,8 @@ import json
 import nbformat
 import pandas as pd
 import pytest
-from support import cli, snapshot, write_notebook
+from command import cli
+from support import snapshot, write_notebook
 
 import mbtilib
 from mbtilib.llm.prompts import Prompts

@@ -5,9 +5,10 @@ import re
 
 import pandas as pd
 import pytest
+from command import cli
 from playwright.sync_api import expect
 from reading import check_counts, check_pages, overfull, screenshot
-from support import cli, snapshot
+from support import snapshot
 
 from mbtilib.sources.bundled import ROOT
 

@@ -5,8 +5,9 @@ import subprocess
 import sys
 
 import pytest
+from command import cli
 from filelock import FileLock
-from support import cli, snapshot, write_notebook
+from support import snapshot, write_notebook
 
 import mbtilib
 from mbtilib import InputError

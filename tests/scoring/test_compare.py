@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from command import cli
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
-from support import cli, predictions
+from support import predictions
 
 import mbtilib
 from mbtilib.scoring import splits

@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from support import big_five, chat_server, cli
+from command import cli
+from support import big_five, chat_server
 
 import mbtilib
 from mbtilib import DataWarning, InputError, errors

@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from command import cli
 from scipy import stats
 from sklearn import metrics
-from support import big_five, cli, predictions
+from support import big_five, predictions
 
 import mbtilib
 from mbtilib import DataWarning, InputError

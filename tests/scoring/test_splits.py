@@ -1,7 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import big_five, cli
+from command import cli
+from support import big_five
 
 import mbtilib
 from mbtilib.scoring import splits

@@ -6,8 +6,8 @@ import shlex
 import numpy as np
 import pandas as pd
 import pytest
+from command import cli
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
-from support import cli
 
 import mbtilib
 from mbtilib import DataWarning, InputError

@@ -2,7 +2,8 @@ import hashlib
 from http.server import BaseHTTPRequestHandler
 
 import pytest
-from support import cli, serving, snapshot
+from command import cli
+from support import serving, snapshot
 
 from mbtilib import DataWarning, InputError
 from mbtilib.sources import release

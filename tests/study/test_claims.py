@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from support import cli, numbers
+from command import cli
+from support import numbers
 
 from mbtilib.runner.rebuild import rebuild
 from mbtilib.sources import bundled

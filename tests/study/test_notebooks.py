@@ -9,8 +9,9 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from command import cli
 from reading import check_counts, check_pages
-from support import big_five, cli, predictions
+from support import big_five, predictions
 
 import mbtilib
 from mbtilib.runner.run import find_notebooks

@@ -3,7 +3,7 @@ import random
 
 import pandas as pd
 import pytest
-from support import cli
+from command import cli
 
 from mbtilib import InputError, audit, clean
 from mbtilib.sources.bundled import EXAMPLE

@@ -1,9 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from command import cli
 from scipy import stats
 from statsmodels.stats.meta_analysis import combine_effects
-from support import big_five, cli
+from support import big_five
 
 import mbtilib
 from mbtilib.sources.corpus import read_corpus

@@ -4,6 +4,7 @@ Tests of the release use the cached copy, if `mbtilib fetch` has made one. Tests
 folder in MBTILIB_TEST_DATA. With MBTILIB_TEST_STRICT set, a test that would be skipped fails.
 """
 
+import gc
 import os
 import shutil
 import socket
@@ -17,6 +18,7 @@ from mbtilib.sources import release as release_module
 from mbtilib.study.inputs import Inputs
 
 matplotlib.use("agg")
+gc.set_threshold(50_000)  # as in a run's kernels
 RELEASE = release_module.cached()
 
 
@@ -54,7 +56,7 @@ def release():
 def with_release(release, tmp_path, monkeypatch):
     """A cache of this test's own that holds the release."""
     monkeypatch.setenv("MBTILIB_CACHE", str(tmp_path / "cache"))
-    return release_module.fetch(release)
+    return shutil.copytree(release, release_module.folder())
 
 
 @pytest.fixture(scope="session")

@@ -56,7 +56,7 @@ def release():
 def with_release(release, tmp_path, monkeypatch):
     """A cache of this test's own that holds the release."""
     monkeypatch.setenv("MBTILIB_CACHE", str(tmp_path / "cache"))
-    return shutil.copytree(release, release_module.folder())
+    return release_module.fetch(release)
 
 
 @pytest.fixture(scope="session")

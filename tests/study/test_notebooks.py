@@ -16,7 +16,6 @@ from support import big_five, predictions
 import mbtilib
 from mbtilib.runner.run import find_notebooks
 from mbtilib.sources.bundled import NOTEBOOKS
-from mbtilib.study.parameters import declared
 
 SECTIONS = find_notebooks(NOTEBOOKS)
 
@@ -27,21 +26,14 @@ def said(path):
     return "\n".join(output.get("data", {}).get("text/markdown", "") for output in outputs).partition("\n- **")[0]
 
 
-def double(path):
-    """Make a notebook run all its cells a second time, with the parameters of the first."""
-    notebook, names = nbformat.read(path, 4), ", ".join(declared(path))
-    again = [nbformat.v4.new_code_cell(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
-    again[0].source = f"kept = {names}\n{again[0].source}\n{names} = kept"
-    notebook.cells += again
-    nbformat.write(notebook, path)
-
-
 @pytest.mark.slow
 def test_a_students_copy_runs_twice_in_one_kernel_with_no_release_and_no_network(page, tmp_path):
-    mbtilib.init(tmp_path, student=True)
-    for section, path in find_notebooks(tmp_path).items():
-        if section != "protocol":  # the next test doubles it, on a smaller corpus
-            double(path)
+    for path in (path for path in mbtilib.init(tmp_path, student=True) if path.suffix == ".ipynb"):
+        notebook = nbformat.read(path, 4)
+        again = [nbformat.v4.new_code_cell(cell.source) for cell in notebook.cells if cell.cell_type == "code"]
+        again[0].source = f"kept = out, offline, formats\n{again[0].source}\nout, offline, formats = kept"
+        notebook.cells += again
+        nbformat.write(notebook, path)
     done = cli("run", "-p", "formats", "png", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "no connection" in done.stderr and "Going on without the release" in done.stderr
@@ -63,8 +55,6 @@ def test_a_students_copy_runs_twice_in_one_kernel_with_no_release_and_no_network
 
 @pytest.mark.slow
 def test_notebooks_take_a_users_own_files(tmp_path):
-    mbtilib.init(tmp_path, student=True)
-    double(find_notebooks(tmp_path)["protocol"])
     corpus = big_five(40)
     corpus["text"] += [f". As an INFP I agree. {'Plain words here. ' * 30}"] * 40
     corpus.rename(columns={"text": "said"}).to_csv(tmp_path / "own corpus.csv", index=False)

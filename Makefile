@@ -3,6 +3,7 @@ PYTHON ?= python3
 CONDA ?= micromamba
 BIN := .venv/bin
 READY := .venv/ready
+INSTALL := $(BIN)/python -m pip install
 
 .PHONY: study paper test lab ml lint figures data lock servers
 
@@ -64,6 +65,6 @@ lock:  ## Pin the dependencies again. Needs uv.
 $(READY): requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -r requirements.txt
-	$(BIN)/python -m pip install --quiet --no-deps -e .
+	$(INSTALL) --quiet -r requirements.txt
+	$(INSTALL) --quiet --no-deps -e .
 	touch $@

@@ -17,7 +17,8 @@ from mbtilib.metrics import Bins
 from mbtilib.scoring import splits as splitting
 from mbtilib.scoring.measure import ScaleEnds, Target
 from mbtilib.sources import partitions
-from mbtilib.sources.columns import ROW, Names
+from mbtilib.sources.cells import ROW
+from mbtilib.sources.columns import Names
 from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.groups import group_column, rows_by_group
 from mbtilib.sources.predictions import (

@@ -18,13 +18,13 @@ import pandas as pd
 
 from mbtilib.caller import for_caller, option
 from mbtilib.errors import InputError, some
+from mbtilib.sources.cells import ROW
 from mbtilib.sources.tables import Sources, as_text, column_key, fold, name_of
 
 Names: TypeAlias = str | Sequence[str] | None  # columns or patterns, as a list or with commas between them
 Choices: TypeAlias = list[list[Any]]  # the sets of columns that could fill one role, likeliest first
 Advice: TypeAlias = Iterable[tuple[str, Mapping[str, Any]]]  # for each reading, its condition and its options
 
-ROW = "row"  # in place of a column of ids, it stands for the rows' numbers
 MOST_SHOWN = 40  # columns
 HEADINGS = tomllib.loads(Path(__file__).with_name("headings.toml").read_text(encoding="utf-8"))
 _KINDS: dict[str, str] = {}
@@ -41,11 +41,6 @@ def words_of(name: object) -> list[str]:
 def headed(name: object, *kinds: str) -> bool:
     """Whether a heading is of one of these kinds in `headings.toml`."""
     return any(re.fullmatch(_KINDS[kind], " ".join(words_of(name))) for kind in kinds)
-
-
-def counts_rows(cells: pd.Series) -> bool:
-    """Whether these are consecutive numbers, as a saved index is."""
-    return bool((pd.to_numeric(cells.map(as_text), errors="coerce").diff().iloc[1:] == 1).all())
 
 
 def listed(names: Names) -> list[Any]:
@@ -92,10 +87,10 @@ def _matching(table: pd.DataFrame, name: object, skip: Sequence[Any] = ()) -> li
 
 def doubt(choices: Choices, role: str) -> str:
     """The reason to stop, unless there is just one choice."""
+    if not any(choices) and "trait" not in role:  # a table may do without traits
+        return f"no column is known to hold the {role}, so give {option(role.removesuffix('s'))}"
     unsure = dict.fromkeys(name for names in choices for name in names if not all(name in each for each in choices))
-    if unsure:
-        return f"it is unclear whether to read {' or '.join(map(repr, islice(unsure, 6)))} as the {role}"
-    return "" if choices else f"no column is known to hold the {role}, so give {option(role.removesuffix('s'))}"
+    return f"it is unclear whether to read {' or '.join(map(repr, islice(unsure, 6)))} as the {role}" if unsure else ""
 
 
 def only_reading(table: pd.DataFrame, source: Sources, choices: Mapping[str, Choices], how: str) -> dict[str, list]:

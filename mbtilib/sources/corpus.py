@@ -14,7 +14,8 @@ import pandas as pd
 from mbtilib.caller import for_caller, option, tell
 from mbtilib.errors import InputError, some
 from mbtilib.sources import bundled, release
-from mbtilib.sources.columns import ROW, Names, account, among, listed, pick, spellings
+from mbtilib.sources.cells import ROW
+from mbtilib.sources.columns import Names, account, among, listed, pick, spellings
 from mbtilib.sources.corpus_columns import COLUMNS, choose
 from mbtilib.sources.corpus_labels import NESTED, holds_types, nested_labels, read_labels
 from mbtilib.sources.tables import Source, as_text, find_columns, name_of, read_as_it_is, refuse_rows, row_ids

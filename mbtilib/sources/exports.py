@@ -1,9 +1,13 @@
 """What rating tools export: the tools in `headings.toml`, their unfinished work, and ratings nested in one cell."""
 
+import ast
+import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
+from pandas.api.types import infer_dtype, is_list_like
 
 from mbtilib.errors import InputError
 from mbtilib.sources.columns import HEADINGS
@@ -38,6 +42,28 @@ def finished_work(table: pd.DataFrame, tool: Tool, source: Sources) -> tuple[pd.
     if table.empty:
         raise InputError(f"{name_of(source)} has no ratings. Left out: {'; '.join(left_out) or 'nothing'}.")
     return table, left_out
+
+
+def single_values(table: pd.DataFrame) -> pd.DataFrame:
+    """Without lists in the cells: `["calm"]` and `[{"rating": 4}]` are their one value, and longer ones tuples."""
+    table = table.copy(deep=False)
+    for name, cells in table.select_dtypes(exclude="number").items():
+        if infer_dtype(cells).startswith("mixed") or any(str(cell).startswith(("[", "{")) for cell in cells.head(200)):
+            table[name] = cells.map(_single)
+    if len(lists := [name for name in table if isinstance(table[name].iloc[0], tuple)]) > 1:
+        with suppress(ValueError):  # lists that are as long as each other in every row belong together
+            table = table.explode(lists)
+    return table
+
+
+def _single(cell: Any) -> Any:
+    if isinstance(cell, str) and re.fullmatch(r"[\[{].{0,200}", cell):  # as a CSV file holds a list
+        with suppress(SyntaxError, ValueError, TypeError):
+            cell = ast.literal_eval(cell)
+    if not is_list_like(cell):
+        return cell
+    values = list(cell.values() if isinstance(cell, dict) else cell)
+    return tuple(map(as_text, values)) if len(values) > 1 else _single(values[0]) if values else ""
 
 
 def nesting(table: pd.DataFrame) -> list[Any]:

@@ -14,17 +14,19 @@ import pandas as pd
 
 from mbtilib.caller import listening, option, tell
 from mbtilib.core.panel import NO_NAME
-from mbtilib.errors import InputError, unknown, warn
+from mbtilib.errors import InputError, check_known, warn
 from mbtilib.sources import exports
-from mbtilib.sources.columns import HEADINGS, ROW, account, headed, pick, refusal, spellings
+from mbtilib.sources.cells import ROW, tally
+from mbtilib.sources.columns import HEADINGS, account, headed, pick, refusal, spellings
 from mbtilib.sources.groups import group_column
 from mbtilib.sources.levels import Levels, level_key
-from mbtilib.sources.other_readings import advice, signs
-from mbtilib.sources.plans import IN_COLUMNS, IN_ROWS, LAYOUTS, LONG, UNNAMED, Plan, propose
-from mbtilib.sources.rating_columns import single_values, tally
+from mbtilib.sources.other_readings import readings, signs
+from mbtilib.sources.plans import ACROSS, IN_COLUMNS, IN_ROWS, LONG, UNNAMED, Plan, propose
+from mbtilib.sources.rating_columns import choices_of_ratings
 from mbtilib.sources.tables import Sources, as_text, column_key, find_columns, fold, name_of, read_as_it_is
 
 COLUMNS = HEADINGS["usual"]["ratings"]
+OPTIONS = {"layout": "layout", "item": "item", "rater": "rater", "rating": "rating", "trait": "trait_column"}
 
 
 def read_long(source: Sources, said: dict, levels: Levels, check: Callable[[pd.DataFrame], object]) -> pd.DataFrame:
@@ -33,45 +35,51 @@ def read_long(source: Sources, said: dict, levels: Levels, check: Callable[[pd.D
     `said` has the user's options: `item`, `rater`, `rating`, `trait_column`, `layout` and `by`. `check` raises an
     `InputError` for a long table that would be refused later. Such a reading is never advised.
     """
-    whole = _load(source, spellings(*map(said.get, ("item", "rater", "rating", "trait_column"))))
+    table = whole = _load(source, spellings(*map(said.get, ("item", "rater", "rating", "trait_column"))))
     group = [] if said.get("by") is None else [group_column(whole, said["by"])]
-    table, nested = whole, exports.nesting(whole)
-    if nested:
+    if nested := exports.nesting(whole):
         item = pick(whole, said.get("item"), "item", source, ROW) or [find_columns(whole, COLUMNS).get("item", ROW)]
         table = exports.unnested(whole[group].assign(item=_joined(whole, item)), whole[nested], source)
         said = said | {"item": "item", "rater": None if "rater" in table else said.get("rater"), "layout": LONG}
     tool = exports.recognise(table)
     table, unfinished = exports.finished_work(table, tool, source)
-    table = single_values(table)
-    if len(lists := [name for name in table if isinstance(table[name].iloc[0], tuple)]) > 1:
-        with suppress(ValueError):  # lists that are as long as each other in every row belong together
-            table = table.explode(lists)
     own = [name for name in table if re.fullmatch(tool["own"], column_key(name))]
-    named = _named(table, said, group, own, source)
-    shown = table.drop(columns=[name for name in own if name not in named.keys + named.values])
+    plan = _named(table, said, group, levels, own, source)
+    table = exports.single_values(table.drop(columns=[name for name in own if name in plan.free(table)]))
 
-    plan = propose(shown, named, exports.usual_headings(tool, has_files=isinstance(source, list)))
-    if sign := next(filter(None, signs(shown, plan, named, levels)), None):
-        raise refusal(shown, source, sign, advice(shown, plan, named, levels, partial(_works, table, source, check)))
+    plan = propose(table, plan, exports.usual_headings(tool, has_files=isinstance(source, list)))
+    choices = choices_of_ratings(table, plan)
+    plan = plan._replace(rating=choices[-1])
+    if sign := next(filter(None, signs(table, plan, choices)), None):
+        working = filter(partial(_works, table, source, check), readings(table, plan, choices))
+        raise refusal(table, source, sign, map(_advice, working))
 
-    ratings = {LONG: "ratings", IN_COLUMNS: "raters and ratings", IN_ROWS: "items and ratings"}[plan.layout]
+    across = "ratings" if plan.layout == LONG else f"{ACROSS[plan.layout]}s and ratings"
     roles = {"items": plan.item, "raters": [name for name in plan.rater if name != UNNAMED], "traits": plan.trait}
-    roles = {"items": item, "raters and ratings": nested} if nested else roles | {ratings: plan.values}
+    roles = {"items": item, "raters and ratings": nested} if nested else roles | {across: plan.rating}
     how = f"{plan.layout} layout; {account(whole, roles | {'groups': group}, unfinished)}"
-    unused = [name for name in plan.others(shown) if name not in plan.values and not headed(name, "result")]
+    unused = [name for name in plan.free(table) if not headed(name, "result")]
     if not isinstance(source, pd.DataFrame):
         tell(f"Read {name_of(source)}: {tool['name'] and tool['name'] + ' export, '}{how}")
-    elif unfinished or (not (named.values or named.rater) and len(plan.values) > 1 and unused):
+    elif unfinished or (unused and len(plan.rating) > 1 and not plan.named & {"rating", "rater"}):
         warn(f"The table is read in the {how}")
-    if plan.item[:1] == [ROW] and not (ROW in table or named.item or named.layout):
+    if plan.item == [ROW] and not (ROW in table or plan.named & {"item", "layout"}):
         warn(f"{name_of(source)} has no item column, so each row is an item.")
-    return _spread(_stacked(table, plan, source), plan)
+    return _stacked(table, plan, source)
 
 
 def _works(table: pd.DataFrame, source: Sources, check: Callable[[pd.DataFrame], object], plan: Plan) -> bool:
     with suppress(InputError), warnings.catch_warnings(action="ignore"), listening(lambda _: None):
-        return bool(check(_spread(_stacked(table, plan, source), plan)))
+        return bool(check(_stacked(table, plan, source)))
     return False
+
+
+def _advice(plan: Plan) -> tuple[str, dict[str, Any]]:
+    """What a table is like if this plan is right, and the options that give the plan."""
+    wide = f"{'an item' if plan.layout == IN_COLUMNS else 'a rater'}, with a column for each {ACROSS[plan.layout]}"
+    condition = "If each row is " + ("one rater's judgement of one item" if plan.layout == LONG else wide)
+    options = {name: getattr(plan, role) for role, name in OPTIONS.items()}
+    return condition + ", and the raters have no names" * (plan.rater == [UNNAMED]), options
 
 
 def _load(source: Sources, expected: Sequence[str]) -> pd.DataFrame:
@@ -92,44 +100,41 @@ def _load(source: Sources, expected: Sequence[str]) -> pd.DataFrame:
             parts = [part.rename(columns={name: "rating"}) for part, (name,) in zip(parts, own, strict=True)]
         return pd.concat(parts)
     table = read_as_it_is(source, COLUMNS, [*exports.KNOWN_COLUMNS, *expected])
-    has_header = isinstance(source, pd.DataFrame) or expected or any(headed(name, "id", "thing") for name in table)
+    has_header = expected or isinstance(source, pd.DataFrame) or any(headed(name, "row_name") for name in table)
     if not has_header and level_key(table.columns[-1]) in tally(table.stack().map(as_text)):
         raise InputError(f"{name_of(source)} seems to have no header. Add a first row such as item,rater,rating.")
     return table
 
 
-def _named(table: pd.DataFrame, said: dict, group: list[Any], own: list[Any], source: Sources) -> Plan:
+def _named(table: pd.DataFrame, said: dict, group: list, levels: Levels, own: list, source: Sources) -> Plan:
     """The part of a plan that the user has given. A pattern passes over the columns that a tool adds on its `own`."""
-    if (layout := said.get("layout") or "") not in ("", *LAYOUTS):
-        raise unknown("layout", layout, LAYOUTS)
+    check_known("layout", said.get("layout") or LONG, ACROSS)
     item = pick(table, said.get("item"), "item", source, word=ROW)
-    rater = pick(table, said.get("rater"), "rater", source, word=ROW if layout == IN_ROWS else UNNAMED)
+    rater = pick(table, said.get("rater"), "rater", source, word=ROW if said.get("layout") == IN_ROWS else UNNAMED)
     trait = pick(table, said.get("trait_column"), "trait_column", source)
-    values = pick(table, said.get("rating"), "rating", source, skip=own + item + rater + trait + group)
-    if twice := [name for name, count in Counter(item + rater + trait + values + group).items() if count > 1]:
+    rating = pick(table, said.get("rating"), "rating", source, skip=own + item + rater + trait + group)
+    if twice := [name for name, count in Counter(item + rater + trait + rating + group).items() if count > 1]:
         raise InputError(f"The column {twice[0]!r} is named by two of the options. Choose one.")
-    return Plan(layout, item, rater, values, trait, group)
+    named = {role for role, name in OPTIONS.items() if spellings(said.get(name))}
+    return Plan(said.get("layout") or "", item, rater, rating, trait, group, levels, named)
 
 
 def _stacked(table: pd.DataFrame, plan: Plan, source: Sources) -> pd.DataFrame:
     roles = {role: getattr(plan, role) for role in ("item", "rater", "trait", "group") if getattr(plan, role)}
     keys = {role: _joined(table, names, by_index=isinstance(source, pd.DataFrame)) for role, names in roles.items()}
-    values = _ticked_levels(table[plan.values]) if plan.layout == LONG else table[plan.values]
-    first, *more = values
-    if plan.layout == LONG and more and plan.trait:
+    values = _ticked_levels(table[plan.rating]) if plan.layout == LONG else table[plan.rating]
+    across, (first, *more) = ACROSS[plan.layout], values
+    if across == "trait" and more and plan.trait:
         raise InputError(f"{name_of(source)} has a column for the trait, so {option('rating')} must name one column.")
-    if plan.layout == LONG and not more and (plan.trait or headed(first, "rating")):
-        return pd.DataFrame(keys | {"rating": values[first]}, copy=False)
-    across = {LONG: "trait", IN_COLUMNS: "rater", IN_ROWS: "item"}[plan.layout]
-    names = [re.sub(r"(?i)^answer\.", "", str(name)) if across == "trait" else name for name in values]  # from MTurk
-    wide = values.set_axis(range(len(names)), axis=1).assign(**{role: cells.array for role, cells in keys.items()})
-    long = wide.melt(list(keys), var_name="column", value_name="rating", ignore_index=False)
-    headings = pd.Index(names).take(long.pop("column").to_numpy(int)).array
-    return long if across in keys else long.assign(**{across: headings})
-
-
-def _spread(long: pd.DataFrame, plan: Plan) -> pd.DataFrame:
-    """If the raters are unnamed and each item has one cell, that cell may list all its ratings."""
+    if across == "trait" and not more and (plan.trait or headed(first, "rating")):
+        long = pd.DataFrame(keys | {"rating": values[first]}, copy=False)
+    else:
+        names = {
+            column: re.sub(r"(?i)^answer\.", "", str(column)) if across == "trait" else column for column in values
+        }
+        parts = ({across: name} | keys | {"rating": values[column]} for column, name in names.items())
+        long = pd.concat(map(pd.DataFrame, parts))
+    # If the raters are unnamed and each item has one cell, that cell may list all its ratings.
     is_listed = plan.rater == [UNNAMED] and not long.drop(columns="rating").duplicated().any()
     return long.explode("rating") if is_listed else long
 

@@ -15,9 +15,9 @@ import pandas as pd
 
 from mbtilib.caller import tell
 from mbtilib.errors import InputError, some, warn
+from mbtilib.sources.cells import ROW
 from mbtilib.sources.columns import (
     HEADINGS,
-    ROW,
     Choices,
     Names,
     account,
@@ -29,6 +29,7 @@ from mbtilib.sources.columns import (
 )
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.corpus_labels import as_side
+from mbtilib.sources.exports import single_values
 from mbtilib.sources.numbers import check_numbers
 from mbtilib.sources.prediction_columns import (
     EQUAL,
@@ -38,7 +39,6 @@ from mbtilib.sources.prediction_columns import (
     split_heading,
     traits_of,
 )
-from mbtilib.sources.rating_columns import single_values
 from mbtilib.sources.tables import (
     MISSING,
     Source,

@@ -215,7 +215,7 @@ def _header(rows: Sequence[Sequence[str]], known: Collection[str]) -> tuple[tupl
     usual = sorted(count for count in filled if count)[len([count for count in filled if count]) // 2 :] or [0]
     wide = [at for at, count in enumerate(filled) if count >= max(usual[0] - 1, min(usual[0], 2), 1)]
     named = {at: len({column_key(cell[:60]) for cell in rows[at]} & set(known)) for at in wide}
-    best = max(named, key=lambda at: (named[at], filled[at] if named[at] else 0), default=0)
+    best = max(named, key=lambda at: (named[at], filled[at] + (not rows[at][0].strip()) if named[at] else 0), default=0)
     return (named.get(best, 0), filled[best] if named else 0), best
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mbtilib.caller import in_python, option
 from mbtilib.errors import InputError, some
-from mbtilib.sources.columns import ROW
+from mbtilib.sources.cells import ROW
 from mbtilib.sources.levels import level_key
 from mbtilib.sources.tables import MISSING, as_text, map_distinct
 

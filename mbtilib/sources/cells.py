@@ -15,7 +15,7 @@ ROW = "row"  # in place of a column of ids, it stands for the rows' numbers
 def tally(cells: pd.Series) -> Counter:
     """How often a column holds each of its commonest values, without blanks. Numbers are floats."""
     found: Counter = Counter()
-    for cell, count in cells.value_counts().head(200).items():
+    for cell, count in cells.explode().value_counts().head(200).items():
         if count and fold(text := as_text(cell)[:100]) not in MISSING:
             found[level_key(text)] += count
     return found

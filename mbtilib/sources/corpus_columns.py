@@ -37,7 +37,7 @@ def _traits(table: pd.DataFrame, first: Any) -> Choices:
     if len(types := [name for name in columns if holds_types(table[name])]) > 1:
         return [[name] for name in types]
     index = first if first in columns and len(table) >= FEW and counts_rows(table[first]) else None
-    return [[name for name in columns if name != index and not headed(name, "fact")] or columns, columns]
+    return [[name for name in columns if name != index and not headed(name, "fact", "aside")] or columns, columns]
 
 
 def _text(table: pd.DataFrame, usual: Any) -> Choices:

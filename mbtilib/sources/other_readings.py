@@ -11,7 +11,7 @@ from mbtilib.errors import some
 from mbtilib.sources.cells import ROW, counts_rows, follows, repeated
 from mbtilib.sources.columns import HEADINGS, Choices, doubt, headed
 from mbtilib.sources.plans import IN_COLUMNS, IN_ROWS, LONG, UNNAMED, Plan
-from mbtilib.sources.rating_columns import are_counts, choices_of_ratings, off_scale
+from mbtilib.sources.rating_columns import are_counts, choices_of_ratings, crossed, off_scale
 
 _AGAINST = HEADINGS["against"]
 
@@ -28,6 +28,8 @@ def signs(table: pd.DataFrame, plan: Plan, choices: Choices) -> Iterator[str]:
         yield "no heading names an item, so its rows may be raters"
     elif plan.layout == IN_COLUMNS and not plan.named & {"layout", "rater"}:
         yield from _signs_of_wide(table, plan)
+    if choices[0] in crossed(plan.rating):
+        yield "its headings seem to name several traits. If they do, read one trait at a time"
     yield doubt(choices, "ratings")
 
 
@@ -83,7 +85,10 @@ def _fits(table: pd.DataFrame, plan: Plan) -> bool:
     if plan.layout != LONG:
         return not repeated(table, plan.keys)
     is_apart = plan.rater == [UNNAMED] or repeated(table, plan.keys) < 0.1
-    return is_apart and repeated(table, plan.item + plan.trait) > 0.1 and repeated(table, plan.rater) > 0.3
+    has_lists = plan.rater == [UNNAMED] and any(isinstance(cell, tuple) for cell in table.iloc[0])
+    return (
+        is_apart and (has_lists or repeated(table, plan.item + plan.trait) > 0.1) and repeated(table, plan.rater) > 0.3
+    )
 
 
 def readings(table: pd.DataFrame, guess: Plan, choices: Choices) -> Iterator[Plan]:
@@ -95,13 +100,14 @@ def readings(table: pd.DataFrame, guess: Plan, choices: Choices) -> Iterator[Pla
                 limit = min(limit, rank + _AGAINST["margin"])
                 yield each
     if guess.layout != LONG or (guess.item and guess.rater):
-        yield from (guess._replace(rating=names) for names in choices if names)
+        yield from (guess._replace(rating=names) for names in choices if len(names) > (guess.layout != LONG))
 
 
 def _candidates(table: pd.DataFrame, guess: Plan) -> Iterator[tuple[float, Plan]]:
     """Each layout with each choice of item and rater, and how far the headings speak against it."""
     blank = guess._replace(layout=LONG, item=[], rater=[], rating=guess.rating if "rating" in guess.named else [])
-    free = sorted(_possible_keys(table, blank), key=lambda name: repeated(table, [name]))  # items outnumber raters
+    free = [name for name in blank.free(table)[:30] if not follows(table, name, [])]
+    free.sort(key=lambda name: repeated(table, [name]))  # items outnumber raters
     alike = choices_of_ratings(table[free], blank._replace(layout=IN_ROWS, rating=[]))[0]
 
     def ranked(role: str, word: str) -> list[tuple[float, list[Any]]]:
@@ -126,4 +132,5 @@ def _completed(table: pd.DataFrame, plan: Plan) -> Iterator[Plan]:
     for each in filter(partial(_fits, table), variants):
         usual = [name for name in each.free(table) if headed(name, "rating") and each.layout == LONG][:1]
         choices = choices_of_ratings(table, each._replace(rating=each.rating or usual))
-        yield from (each._replace(rating=names) for names in choices if len(names) > (each.layout != LONG))
+        if each.layout == LONG or len(choices[0]) > 1:  # a wide table needs two columns that are alike
+            yield from (each._replace(rating=names) for names in choices if names)

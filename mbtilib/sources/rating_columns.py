@@ -23,13 +23,23 @@ def choices_of_ratings(table: pd.DataFrame, plan: Plan) -> Choices:
     is_named = plan.rating and (plan.layout != LONG or "rating" in plan.named)
     free = [] if is_named else [name for name in plan.free(table) if not names_rows(name, plan.layout)]
     if not (columns := _filled_in(table[free])):
-        return [plan.rating]
+        return [plan.rating, plan.rating or free]
+    aside = [name for name in columns if headed(name, "aside")]
     odd = off_scale(table[plan.rating + columns], plan.levels)
     if plan.layout == LONG:
         return _choices_of_traits(table, plan, columns, odd)
-    plain = [name for name in columns if not headed(name, "no_rater")]
+    plain = [name for name in columns if not headed(name, "no_rater") and (name not in aside or aside == columns)]
     alike = [name for name in plain if name not in odd]
-    return [_raters_among(table[alike]) if plan.layout == IN_COLUMNS and alike else alike, alike, plain, columns]
+    likeliest = _raters_among(table[alike]) if plan.layout == IN_COLUMNS and alike else alike
+    return [*(crossed(alike) or [likeliest]), alike, plain, columns]
+
+
+def crossed(names: list[Any]) -> Choices:
+    """If the headings cross two things, as `ann_wit, ann_tact, bo_wit, bo_tact` do, the first set along each."""
+    halves = [re.split(r"[\W_]+(?=[^\W_]+\W*$)", f" {name}") for name in names]
+    sides = [pd.Index(names)[np.equal(side, side[0])].tolist() for side in zip(*halves, strict=False)]
+    is_crossed = len(sides) == 2 and 1 < len(sides[0]) < len(sides[0]) * len(sides[1]) == len(names)
+    return sorted(sides, key=len, reverse=True) if is_crossed else []
 
 
 def _filled_in(cells: pd.DataFrame) -> list[Any]:
@@ -70,7 +80,7 @@ def _size(values: Counter) -> float:
 def _choices_of_traits(table: pd.DataFrame, plan: Plan, columns: list[Any], odd: list[Any]) -> Choices:
     """In a long table each column is a trait, and may have its own scale. But ratings vary with rater and item."""
     fixed = [name for name in plan.rating + columns if follows(table, name, plan.item + plan.trait)]
-    unfit = [name for name in columns if headed(name, "fact")]
+    unfit = [name for name in columns if headed(name, "fact", "aside")]
     for name in fixed + [name for name in columns if not repeated(table, [name])]:
         own = table.drop_duplicates([*plan.item, name])[name]
         unfit += [name] if name in odd or (own.nunique() > 2 and is_regular(own)) else []

@@ -5,6 +5,7 @@ import io
 import json
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -214,7 +215,9 @@ def _header(rows: Sequence[Sequence[str]], known: Collection[str]) -> tuple[tupl
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     usual = sorted(count for count in filled if count)[len([count for count in filled if count]) // 2 :] or [0]
     wide = [at for at, count in enumerate(filled) if count >= max(usual[0] - 1, min(usual[0], 2), 1)]
-    named = {at: len({column_key(cell[:60]) for cell in rows[at]} & set(known)) for at in wide}
+    keys = {at: frozenset(column_key(cell[:60]) for cell in rows[at]) for at in wide}
+    uses = Counter(chain(*set(keys.values())))  # a name that comes up in many rows is a value, such as a trait
+    named = {at: sum(uses[key] < 3 for key in keys[at].intersection(known)) for at in wide}
     best = max(named, key=lambda at: (named[at], filled[at] + (not rows[at][0].strip()) if named[at] else 0), default=0)
     return (named.get(best, 0), filled[best] if named else 0), best
 

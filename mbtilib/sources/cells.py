@@ -39,6 +39,11 @@ def is_regular(cells: pd.Series) -> bool:
     return not is_chance and (goes_round or own.is_monotonic_increasing or counts_rows(own.sort_values()))
 
 
+def rises(cells: pd.Series) -> bool:
+    """Whether these are numbers that only go up, as a batch's do, and not by chance."""
+    return is_regular(cells) and pd.to_numeric(cells, errors="coerce").is_monotonic_increasing
+
+
 def repeated(table: pd.DataFrame, columns: Sequence[Any]) -> float:
     """The share of rows that repeat an earlier one in these columns. The rows' numbers never repeat."""
     if ROW in columns and ROW not in table:

@@ -114,7 +114,7 @@ def refusal(table: pd.DataFrame, source: Sources, sign: str, advice: Advice = ()
         settings = (option(name, _naming(value, table)) for name, value in options.items() if value)
         readings.setdefault(condition, {})["    " + for_caller(shell=" ", python=", ").join(settings)] = None
     for condition, each in readings.items():
-        lines += [f"{condition}, give{' one of' if len(each) > 1 else ''}:", *each]
+        lines += [f"{condition}, give{' one of' if len(each) > 1 else ''}:", *islice(each, 8)]
     return InputError("\n".join(lines))
 
 

@@ -20,9 +20,10 @@ from mbtilib.sources.cells import ROW, tally
 from mbtilib.sources.columns import HEADINGS, account, headed, pick, refusal, spellings
 from mbtilib.sources.groups import group_column
 from mbtilib.sources.levels import Levels, level_key
-from mbtilib.sources.other_readings import readings, signs
+from mbtilib.sources.other_readings import readings
 from mbtilib.sources.plans import ACROSS, IN_COLUMNS, IN_ROWS, LONG, UNNAMED, Plan, propose
 from mbtilib.sources.rating_columns import choices_of_ratings
+from mbtilib.sources.signs import signs
 from mbtilib.sources.tables import Sources, as_text, column_key, find_columns, fold, name_of, read_as_it_is
 
 COLUMNS = HEADINGS["usual"]["ratings"]

@@ -28,7 +28,7 @@ from mbtilib.sources.columns import (
     spellings,
 )
 from mbtilib.sources.corpus import Corpus
-from mbtilib.sources.corpus_labels import as_side
+from mbtilib.sources.corpus_labels import as_side, holds_labels
 from mbtilib.sources.exports import single_values
 from mbtilib.sources.numbers import check_numbers
 from mbtilib.sources.prediction_columns import (
@@ -96,12 +96,16 @@ def read_predictions(
     items = [item] if item else choices_of_item(table.drop(columns=values), found.get("item"), corpus)
     free = table.drop(columns=[*found.values(), *chain(*items), *values])
     likely, others = ([values], []) if values else choices_of_predictions(free, [] if "trait" in found else traits)
-    choices = likely or (others if "trait" in found else [*others, []] if others and len(traits) == 1 else [])
+    # A column headed `model` may hold predictions, and not a system's name.
+    spare = others + [[name] for name in table if name == found.get("system") and holds_labels(table[name])]
+    choices = likely or (spare if "trait" in found else [])
+    if not choices and ("trait" in found or len(traits) == 1):  # any of these is in doubt, even if it is the only one
+        choices = [*(spare or ([name] for name in free if holds_labels(free[name]))), []]
     chosen = only_reading(table, source, {"item": items, "prediction": choices}, "To settle this")
     found["item"], columns = chosen["item"][0], chosen["prediction"]
     out = _checked(_stacked(table, found, columns, traits, source), system, name_of(source), raw=raw)
     for sign in [] if values or corpus is None else signs(out, corpus, columns, raw=raw):
-        _heed(sign, table, columns, others, source)
+        _heed(sign, table, columns, spare, source)
 
     if "trait" not in found and (lost := [name for (name,) in others if [name] != columns]):
         warn(f"{some(lost)} is not read as a trait of the corpus, so it is left out of the predictions.")

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mbtilib.sources.cells import counts_rows, follows, is_regular, repeated, share, tally
+from mbtilib.sources.cells import counts_rows, follows, is_regular, repeated, rises, share, tally
 from mbtilib.sources.columns import Choices, headed, words_of
 from mbtilib.sources.levels import Levels, level_key, split_levels
 from mbtilib.sources.plans import IN_COLUMNS, LONG, Plan, names_rows
@@ -23,15 +23,16 @@ def choices_of_ratings(table: pd.DataFrame, plan: Plan) -> Choices:
     is_named = plan.rating and (plan.layout != LONG or "rating" in plan.named)
     free = [] if is_named else [name for name in plan.free(table) if not names_rows(name, plan.layout)]
     if not (columns := _filled_in(table[free])):
-        return [plan.rating, plan.rating or free]
-    aside = [name for name in columns if headed(name, "aside")]
+        return [plan.rating, plan.rating or [name for name in free if _size(tally(table[name]))]]
     odd = off_scale(table[plan.rating + columns], plan.levels)
     if plan.layout == LONG:
         return _choices_of_traits(table, plan, columns, odd)
+    aside = [name for name in columns if headed(name, "aside")]
     plain = [name for name in columns if not headed(name, "no_rater") and (name not in aside or aside == columns)]
     alike = [name for name in plain if name not in odd]
     likeliest = _raters_among(table[alike]) if plan.layout == IN_COLUMNS and alike else alike
-    return [*(crossed(alike) or [likeliest]), alike, plain, columns]
+    by_trait = [] if "layout" in plan.named else crossed(alike)
+    return [*(by_trait or [likeliest]), alike, plain, columns]
 
 
 def crossed(names: list[Any]) -> Choices:
@@ -81,9 +82,8 @@ def _choices_of_traits(table: pd.DataFrame, plan: Plan, columns: list[Any], odd:
     """In a long table each column is a trait, and may have its own scale. But ratings vary with rater and item."""
     fixed = [name for name in plan.rating + columns if follows(table, name, plan.item + plan.trait)]
     unfit = [name for name in columns if headed(name, "fact", "aside")]
-    for name in fixed + [name for name in columns if not repeated(table, [name])]:
-        own = table.drop_duplicates([*plan.item, name])[name]
-        unfit += [name] if name in odd or (own.nunique() > 2 and is_regular(own)) else []
+    lone = fixed + [name for name in columns if not repeated(table, [name])]
+    unfit += [name for name in lone if name in odd or rises(table.drop_duplicates([*plan.item, name])[name])]
     if repeated(table, plan.rater) > 0.6:
         unfit += [name for name in columns if follows(table, name, plan.rater) and not follows(table, name, [])]
     kept = [name for name in columns if name not in unfit]
@@ -98,9 +98,14 @@ def _choices_of_traits(table: pd.DataFrame, plan: Plan, columns: list[Any], odd:
 
 
 def _raters_among(cells: pd.DataFrame) -> list[Any]:
-    """A column that is headed unlike the rest, or runs like a batch, is a rater only if it agrees as a rater would."""
+    """A column that is headed unlike the rest, or alone runs like a batch, must agree as a rater would.
+
+    Where several columns run alike through the same values, the table is only sorted or made up for teaching.
+    """
     series = _headed_alike(cells, lambda name: re.sub(r"\b(\d+|[a-z])\b", "#", " ".join(words_of(name))))
     peers = series or _headed_alike(cells, lambda name: (str(name).islower(), str(name).isupper())) or list(cells)
+    regular = {name: set(tally(cells[name])) for name in cells if (counts_rows if series else is_regular)(cells[name])}
+    batches = [name for name in regular if list(regular.values()).count(regular[name]) == 1]
     sample = cells.iloc[:: len(cells) // SAMPLE + 1].astype(object).reset_index(drop=True)
     codes = _numbers(sample).fillna(sample.stack().map(str).rank().unstack())  # words go by the alphabet
 
@@ -108,10 +113,12 @@ def _raters_among(cells: pd.DataFrame) -> list[Any]:
         return codes[[each for each in peers[:5] if each != name]].corrwith(codes[name]).fillna(0).mean()
 
     def is_rater(name: Any) -> bool:
-        if name in peers and not (headed(name, "person") or (counts_rows if series else is_regular)(cells[name])):
+        if name in peers and not (headed(name, "person") or name in batches):
             return True
+        if headed(name, "rater") or (series and not headed(name, "one_word")):
+            return headed(name, "rater")
         beyond_chance = max(1.5 / len(codes) ** 0.5, 0.7 * np.mean(list(map(agreement, peers[:5]))))
-        return headed(name, "rater") or (agreement(name) > beyond_chance and not _sums_up(codes[name], codes[peers]))
+        return agreement(name) > beyond_chance and (name in peers or not _sums_up(codes[name], codes[peers]))
 
     return list(filter(is_rater, cells))
 

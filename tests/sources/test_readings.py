@@ -61,6 +61,21 @@ IN_DOUBT = {
     "the highest of r1 to r3": WIDE.set_axis(["item", "r1", "r2", "r3"], axis=1).assign(top=GRID.max(axis=1)),
     "their mean": WIDE.set_axis(["item", "r1", "r2", "r3"], axis=1).assign(media=GRID.mean(axis=1).round()),
     "students on the raters' scale": WIDE.assign(student=[3, 1, 2, 2, 4, 1, 3, 4]),
+    "a stranger among initials": WIDE.set_axis(["item", "AB", "MS", "JK"], axis=1).assign(ease=GRID["ann"][::-1].array),
+    "their total": WIDE.set_axis(["item", "r1", "r2", "r3"], axis=1).assign(suma=GRID.sum(axis=1)),
+    "a result that agrees": WIDE.set_axis(["item", "r1", "r2", "r3"], axis=1).assign(biopsy_result=GRID["ann"]),
+    "a model that agrees": WIDE.assign(model_pred=GRID["ann"]),
+    "raters crossed with traits": WIDE[["item"]].join([GRID.add_suffix(".tact"), GRID[::-1].add_suffix(".wit")]),
+    "people as items": {"patient_id": ITEM, "nurse": RATER, "pain": RATING, "notes": "see above"},
+    "headings that mean something else": {"comment": ITEM, "annotateur": RATER, "note": RATING},
+    "a saved index beside words": {
+        "X": LONG.index,
+        "id": ITEM,
+        "rater": RATER,
+        "tact": RATING.map("_vwxyz".__getitem__),
+    },
+    "a list of votes beside their majority": WIDE[["item"]].assign(votes=GRID.to_numpy().tolist(), label=GRID["ann"]),
+    "a row for each participant": GRID.T.set_axis(list("stuvwxyz"), axis=1).reset_index(names="participant"),
     "commas in headings": WIDE.add_suffix(", first go").assign(age=40),
 }
 
@@ -117,6 +132,20 @@ def test_a_table_with_one_reading_needs_no_options(table):
 def test_raters_who_agree_may_have_any_names(names, levels):
     grid = GRID.map(lambda rating: levels[rating - 1]).set_axis(names.split(","), axis=1)
     assert alphas(WIDE[["item"]].join(grid)) == [ALPHA]
+
+
+@pytest.mark.parametrize(
+    "grid",
+    [
+        GRID.assign(cy=3),
+        pd.DataFrame({name: (np.arange(12) + at) % 4 for at, name in enumerate(GRID)}),
+        GRID.assign(cy=GRID["ann"]).sort_values("ann"),
+    ],
+    ids=["one never varies", "all go round", "sorted by two who always agree"],
+)
+def test_raters_may_follow_a_pattern(grid):
+    right = krippendorff.alpha(grid.T.to_numpy(), level_of_measurement="nominal")
+    assert alphas(grid.rename_axis("item")) == [pytest.approx(right)]
 
 
 def test_a_student_is_a_rater_only_on_the_raters_scale():
@@ -190,6 +219,7 @@ PREDICTIONS_IN_DOUBT = [
     (LABELS.assign(y_pred=WRONG), 0),
     (LABELS.assign(mine=WRONG), 0),
     (USERS.assign(pred_EI=WRONG), 0),
+    (LABELS[["id", "trait"]].assign(mean=WRONG, sd=0.1), 0),
     (USERS.assign(mine=WRONG), 0),
     (USERS[["id"]].assign(EI=list("EEII"), mine=list("IIEE"), split="test"), 0),
     (LABELS[["id", "trait"]].assign(label=list("EEII"), score=0.9), 1),
@@ -205,6 +235,18 @@ PREDICTIONS_IN_DOUBT = [
 def test_predictions_in_doubt_are_not_scored_until_they_are_named(table, right):
     found, refusal = outcomes(lambda **options: accuracy(table, **options))
     assert refusal and found[0] == [right]
+
+
+def test_a_column_headed_model_may_hold_the_predictions():
+    table = LABELS.rename(columns={"soft_label": "observed"}).assign(model=WRONG)
+    found, refusal = outcomes(lambda **options: accuracy(table, **options))
+    assert refusal and [0] in found
+
+
+@pytest.mark.parametrize("header", ["participant,scale,gpt", ",participant,scale,gpt"])
+def test_a_row_that_names_a_trait_is_not_taken_for_the_header(tmp_path, header):
+    rows = [f"{at}," * header.startswith(",") + f"{user},E/I,{WRONG[at]}" for at, user in enumerate(USERS["id"])]
+    assert accuracy(written(tmp_path, "\n".join([header, *rows]))) == [0]
 
 
 def test_predictions_as_types_in_an_index_or_in_several_columns(tmp_path):
@@ -240,6 +282,7 @@ def test_predictions_on_a_smaller_scale_stop():
         pytest.param(f'{{"text": "x", "open": {"9" * 5000}}}', "t.jsonl", r"^[^\n]*too long[^\n]*$", id="digits"),
         ("id,user_id,text\n1,2,x\n2,1,y", "t.csv", "'user_id' or 'id' as the id"),
         ("id,status,body\na,ok,one two three four five", "t.csv", "'body' or 'status' as the text"),
+        ("text,open,open_pred\nx,1,2", "t.csv", "'open_pred' as the traits"),
         ("posts,type,guessed\nx,INTP,ENTP", "t.csv", "'type' or 'guessed' as the traits"),
     ],
 )

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
 
 from mbtilib.sources.levels import level_key
-from mbtilib.sources.tables import MISSING, as_text, fold
+from mbtilib.sources.tables import MISSING, as_number, as_text, fold
 
 ROW = "row"  # in place of a column of ids, it stands for the rows' numbers
 
@@ -15,7 +16,7 @@ ROW = "row"  # in place of a column of ids, it stands for the rows' numbers
 def tally(cells: pd.Series) -> Counter:
     """How often a column holds each of its commonest values, without blanks. Numbers are floats."""
     found: Counter = Counter()
-    for cell, count in cells.explode().value_counts().head(200).items():
+    for cell, count in (cells.explode() if cells.dtype == object else cells).value_counts().head(200).items():
         if count and fold(text := as_text(cell)[:100]) not in MISSING:
             found[level_key(text)] += count
     return found
@@ -27,7 +28,7 @@ def share(counts: Counter, values: Iterable[object]) -> float:
 
 def counts_rows(cells: pd.Series) -> bool:
     """Whether these are consecutive numbers, as a saved index is."""
-    return bool((pd.to_numeric(cells.map(as_text), errors="coerce").diff().iloc[1:] == 1).all())
+    return all(one is not None and one + 1 == other for one, other in pairwise(map(as_number, cells)))
 
 
 def is_regular(cells: pd.Series) -> bool:

@@ -6,10 +6,11 @@ another reading; otherwise the reader stops with a `refusal`. Either way, an `ac
 
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from itertools import islice, product
+from itertools import chain, islice, product
 from os.path import commonprefix
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -89,8 +90,8 @@ def doubt(choices: Choices, role: str) -> str:
     """The reason to stop, unless there is just one choice."""
     if not any(choices) and "trait" not in role:  # a table may do without traits
         return f"no column is known to hold the {role}, so give {option(role.removesuffix('s'))}"
-    unsure = dict.fromkeys(name for names in choices for name in names if not all(name in each for each in choices))
-    return f"it is unclear whether to read {' or '.join(map(repr, islice(unsure, 6)))} as the {role}" if unsure else ""
+    unsure = [name for name, count in Counter(chain(*choices)).items() if count < len(choices)]
+    return f"it is unclear whether to read {' or '.join(map(repr, unsure[:6]))} as the {role}" if unsure else ""
 
 
 def only_reading(table: pd.DataFrame, source: Sources, choices: Mapping[str, Choices], how: str) -> dict[str, list]:

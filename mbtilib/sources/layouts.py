@@ -130,11 +130,12 @@ def _stacked(table: pd.DataFrame, plan: Plan, source: Sources) -> pd.DataFrame:
     if across == "trait" and not more and (plan.trait or headed(first, "rating")):
         long = pd.DataFrame(keys | {"rating": values[first]}, copy=False)
     else:
-        names = {
-            column: re.sub(r"(?i)^answer\.", "", str(column)) if across == "trait" else column for column in values
-        }
-        parts = ({across: name} | keys | {"rating": values[column]} for column, name in names.items())
-        long = pd.concat(map(pd.DataFrame, parts))
+        names = values.columns  # MTurk puts `Answer.` before a trait's name
+        names = names.astype(str).str.replace(r"(?i)^answer\.", "", regex=True) if across == "trait" else names
+        wide = values.set_axis(range(len(names)), axis=1).assign(**{role: own.array for role, own in keys.items()})
+        long = wide.melt(list(keys), var_name="column", value_name="rating", ignore_index=False)
+        headings = names.take(long.pop("column").to_numpy(int)).array
+        long = long if across in keys else long.assign(**{across: headings})
     # If the raters are unnamed and each item has one cell, that cell may list all its ratings.
     is_listed = plan.rater == [UNNAMED] and not long.drop(columns="rating").duplicated().any()
     return long.explode("rating") if is_listed else long

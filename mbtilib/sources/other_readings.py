@@ -19,12 +19,14 @@ _AGAINST = HEADINGS["against"]
 def readings(table: pd.DataFrame, guess: Plan, choices: Choices) -> Iterator[Plan]:
     """The likeliest plans that the cells bear out, and then the guess with each of its `choices` of ratings."""
     limit = _AGAINST["limit"]
-    for rank, plan in sorted(_candidates(table, guess), key=lambda each: each[0]):
+    candidates = [(rank, plan, False) for rank, plan in _candidates(table, guess)]
+    candidates += [(rank + _AGAINST["further_column"] * bool(plan.rater), plan, True) for rank, plan, _ in candidates]
+    for rank, plan, needs_more in sorted(candidates, key=lambda each: each[0]):
         if rank <= limit and plan.item != plan.rater and (plan.layout == guess.layout or "layout" not in guess.named):
-            for each in _completed(table, plan):
+            for each in _completed(table, _extended(table, plan) if needs_more else [plan]):
                 limit = min(limit, rank + _AGAINST["margin"])
                 yield each
-    if guess.layout != LONG or (guess.item and guess.rater):
+    if (guess.item and guess.rater) if guess.layout == LONG else repeated(table, guess.keys) < 0.4:
         yield from (guess._replace(rating=names) for names in choices if len(names) > (guess.layout != LONG))
 
 
@@ -43,8 +45,9 @@ def _candidates(table: pd.DataFrame, guess: Plan) -> Iterator[tuple[float, Plan]
         return [(0, getattr(guess, role))] if role in guess.named else own
 
     items, raters = ranked("item", ROW), ranked("rater", UNNAMED)
+    repeats = {tuple(names): repeated(table, names) for _, names in items + raters}
     for (a, item), (b, rater) in product(items, raters):
-        is_outnumbered = repeated(table, item) > min(repeated(table, rater), 1 - len(table) ** -0.5)
+        is_outnumbered = repeats[tuple(item)] > min(repeats[tuple(rater)], 1 - len(table) ** -0.5)
         yield a + b + _AGAINST["outnumbered"] * is_outnumbered, blank._replace(item=item, rater=rater)
     lead = _AGAINST["raters_in_columns"]
     yield from ((rank + lead, blank._replace(layout=IN_COLUMNS, item=item)) for rank, item in items)
@@ -52,13 +55,15 @@ def _candidates(table: pd.DataFrame, guess: Plan) -> Iterator[tuple[float, Plan]
     yield from ((rank + lead, blank._replace(layout=IN_ROWS, rater=rater)) for rank, rater in ranked("rater", ROW))
 
 
-def _completed(table: pd.DataFrame, plan: Plan) -> Iterator[Plan]:
-    """The plan with each choice of ratings, if it fits. A further column may make it fit, as the trait or in the id."""
-    variants = [plan]
-    for extra in rivals(table, plan, "trait")[:1] if plan.item else ():
-        if repeated(table, extra) >= repeated(table, plan.item):  # there are fewer traits than items
-            variants += [plan._replace(trait=extra), plan._replace(item=plan.item + extra)]
-    for each in filter(partial(fits, table), variants):
+def _extended(table: pd.DataFrame, plan: Plan) -> list[Plan]:
+    """The plan with a further column that makes it fit, as the trait or in the id. Traits are fewer than items."""
+    extras = [own for own in rivals(table, plan, "trait") if repeated(table, own) >= repeated(table, plan.item)]
+    return [plan._replace(trait=extras[0]), plan._replace(item=plan.item + extras[0])] if extras else []
+
+
+def _completed(table: pd.DataFrame, plans: list[Plan]) -> Iterator[Plan]:
+    """Those of the plans that fit, with each choice of ratings."""
+    for each in filter(partial(fits, table), plans):
         usual = [name for name in each.free(table) if headed(name, "rating") and each.layout == LONG][:1]
         choices = choices_of_ratings(table, each._replace(rating=each.rating or listing(table, each) or usual))
         if each.layout == LONG and choices[0] and off_scale(table[choices[0]], each.levels):

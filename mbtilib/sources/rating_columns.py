@@ -106,21 +106,24 @@ def _raters_among(cells: pd.DataFrame) -> list[Any]:
     peers = series or _headed_alike(cells, lambda name: (str(name).islower(), str(name).isupper())) or list(cells)
     regular = {name: set(tally(cells[name])) for name in cells if (counts_rows if series else is_regular)(cells[name])}
     batches = [name for name in regular if list(regular.values()).count(regular[name]) == 1]
+    usual = set(peers).difference(batches)
+    suspects = [name for name in cells if (name not in usual or headed(name, "person")) and not headed(name, "rater")]
+    possible = [name for name in suspects if not series or headed(name, "one_word")]
+    doubted = set(suspects).difference(_agreeing(cells, possible, peers) if possible else ())
+    return [name for name in cells if name not in doubted]
+
+
+def _agreeing(cells: pd.DataFrame, names: list[Any], peers: list[Any]) -> list[Any]:
+    """Those that agree with the peers beyond chance, nearly as the peers do with each other, and do not sum them up."""
     sample = cells.iloc[:: len(cells) // SAMPLE + 1].astype(object).reset_index(drop=True)
     codes = _numbers(sample).fillna(sample.stack().map(str).rank().unstack())  # words go by the alphabet
 
     def agreement(name: Any) -> float:
         return codes[[each for each in peers[:5] if each != name]].corrwith(codes[name]).fillna(0).mean()
 
-    def is_rater(name: Any) -> bool:
-        if name in peers and not (headed(name, "person") or name in batches):
-            return True
-        if headed(name, "rater") or (series and not headed(name, "one_word")):
-            return headed(name, "rater")
-        beyond_chance = max(1.5 / len(codes) ** 0.5, 0.7 * np.mean(list(map(agreement, peers[:5]))))
-        return agreement(name) > beyond_chance and (name in peers or not _sums_up(codes[name], codes[peers]))
-
-    return list(filter(is_rater, cells))
+    least = max(1.5 / len(codes) ** 0.5, 0.7 * np.mean(list(map(agreement, peers[:5]))))
+    agreeing = [name for name in names if agreement(name) > least]
+    return [name for name in agreeing if name in peers or not _sums_up(codes[name], codes[peers])]
 
 
 def _headed_alike(cells: pd.DataFrame, style: Callable[[Any], object]) -> list[Any]:

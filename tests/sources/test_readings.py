@@ -89,6 +89,15 @@ def test_the_first_advice_gives_the_right_agreement(name):
     assert all(alpha == ALPHA for alpha in alphas(table, **as_arguments(advice_lines(refusal.value)[0])))
 
 
+def test_ratings_are_not_advised_as_raters_or_traits():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(1, 6, (18, 3)), columns=list("VAD")).assign(id=np.arange(18) // 3)
+    with pytest.raises(InputError) as refusal:
+        alphas(table)
+    advice = list(map(as_arguments, advice_lines(refusal.value)))
+    assert advice == [{"layout": "long", "item": "id", "rater": "none", "rating": "V,A,D"}]
+
+
 def test_advice_is_in_the_callers_terms(tmp_path, monkeypatch):
     pd.DataFrame(IN_DOUBT["no raters"]).to_csv(path := tmp_path / "t.csv", index=False)
     stopped = cli("agreement", path)

@@ -65,12 +65,13 @@ def _layout(table: pd.DataFrame, plan: Plan) -> str:
 
 
 def _row_names(table: pd.DataFrame, plan: Plan) -> list[Any]:
-    """The column that names a wide table's rows: by its heading, or else the first if it has values of its own."""
+    """The column that names a wide table's rows: by its heading, or else the first if it cannot be a rater."""
     if by_heading := [name for name in plan.free(table) if names_rows(name, plan.layout) and not headed(name, "rater")]:
         return [min(by_heading, key=lambda name: headed(name, "index"))]
     first, *rest = table
     is_id = first in plan.free(table) and not (headed(first, "timestamp") or repeated(table, [first, *plan.keys]))
-    return [first] if is_id and set(tally(table[first])).difference(*(tally(table[name]) for name in rest)) else [ROW]
+    own_values = is_id and set(tally(table[first])).difference(*(tally(table[name]) for name in rest))
+    return [first] if own_values or (is_id and headed(first, "thing", "prose")) else [ROW]
 
 
 def names_rows(heading: Any, layout: str) -> bool:

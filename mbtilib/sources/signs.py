@@ -47,7 +47,7 @@ def _signs_of_wide(table: pd.DataFrame, plan: Plan) -> Iterator[str]:
 
 
 def _may_be_rater(table: pd.DataFrame, plan: Plan) -> bool:
-    if "item" in plan.named or (item := plan.item[0]) not in table or headed(item, "id", "thing"):
+    if "item" in plan.named or (item := plan.item[0]) not in table or headed(item, "id", "thing", "prose"):
         return False
     is_on_scale = item not in off_scale(table[[item, *plan.rating]], plan.levels)
     return is_on_scale and not counts_rows(table[item]) and table[item].isin(table[plan.rating].stack()).any()

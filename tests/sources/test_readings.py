@@ -157,6 +157,12 @@ def test_raters_may_follow_a_pattern(grid):
     assert alphas(grid.rename_axis("item")) == [pytest.approx(right)]
 
 
+@pytest.mark.parametrize("heading", ["Text", "essay"])
+def test_items_may_be_numbered_within_the_scale(heading):
+    table = pd.DataFrame({heading: [2, 1, 4, 3]}).join(GRID)
+    assert list(mbtilib.softlabels(table, method="vote")["item"]) == [2, 1, 4, 3]
+
+
 def test_a_student_is_a_rater_only_on_the_raters_scale():
     table = pd.DataFrame({"item": list("uvwxyz"), "student": [1, 3, 5, 4, 2, 4], "teacher": [2, 2, 4, 4, 2, 4]})
     assert set(mbtilib.softlabels(table, method="vote")["ratings"]) == {2}

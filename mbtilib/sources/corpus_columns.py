@@ -53,9 +53,7 @@ def _ids(table: pd.DataFrame, usual: Any, traits: list[Any], source: Source) -> 
     """The `usual` column, and any other that gathers rows with the same labels or has its ids in another order."""
     ids = table[usual].map(as_text) if usual in table else pd.Series(range(len(table)), table.index)
     rivals = []
-    for name in [
-        name for name in table if name != usual and headed(name, "id", "person") and not headed(name, "index")
-    ]:
+    for name in [name for name in table if name != usual and headed(name, "id") and not headed(name, "index")]:
         cells = table[name].map(as_text)
         gathers = headed(name, "person") and cells.nunique() > 1 and differs(ids, spelt(cells)).any()
         has_labels = gathers and traits and not any(differs(table[trait], cells).any() for trait in traits)

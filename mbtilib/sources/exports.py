@@ -50,10 +50,15 @@ def single_values(table: pd.DataFrame) -> pd.DataFrame:
     for name, cells in table.select_dtypes(exclude="number").items():
         if infer_dtype(cells).startswith("mixed") or any(str(cell).startswith(("[", "{")) for cell in cells.head(200)):
             table[name] = cells.map(_single)
-    if len(lists := [name for name in table if isinstance(table[name].iloc[0], tuple)]) > 1:
+    if len(lists := list_columns(table)) > 1:
         with suppress(ValueError):  # lists that are as long as each other in every row belong together
             table = table.explode(lists)
     return table
+
+
+def list_columns(table: pd.DataFrame) -> list[Any]:
+    """The columns that `single_values` leaves with several values in a cell, going by the first row."""
+    return [name for name in table if isinstance(table[name].iloc[0], tuple)]
 
 
 def _single(cell: Any) -> Any:

@@ -101,7 +101,7 @@ def _load(source: Sources, expected: Sequence[str]) -> pd.DataFrame:
             parts = [part.rename(columns={name: "rating"}) for part, (name,) in zip(parts, own, strict=True)]
         return pd.concat(parts)
     table = read_as_it_is(source, COLUMNS, [*exports.KNOWN_COLUMNS, *expected])
-    has_header = expected or isinstance(source, pd.DataFrame) or any(headed(name, "row_name") for name in table)
+    has_header = expected or isinstance(source, pd.DataFrame) or any(headed(name, "id", "thing") for name in table)
     if not has_header and level_key(table.columns[-1]) in tally(table.stack().map(as_text)):
         raise InputError(f"{name_of(source)} seems to have no header. Add a first row such as item,rater,rating.")
     return table

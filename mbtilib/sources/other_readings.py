@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from mbtilib.sources.cells import ROW, follows, repeated
+from mbtilib.sources.cells import ROW, repeated
 from mbtilib.sources.columns import HEADINGS, Choices, headed
 from mbtilib.sources.plans import IN_COLUMNS, IN_ROWS, LONG, UNNAMED, Plan
 from mbtilib.sources.rating_columns import choices_of_ratings, off_scale
@@ -33,7 +33,7 @@ def readings(table: pd.DataFrame, guess: Plan, choices: Choices) -> Iterator[Pla
 def _candidates(table: pd.DataFrame, guess: Plan) -> Iterator[tuple[float, Plan]]:
     """Each layout with each choice of item and rater, and how far the headings speak against it."""
     blank = guess._replace(layout=LONG, item=[], rater=[], rating=guess.rating if "rating" in guess.named else [])
-    free = [name for name in blank.free(table)[:30] if not follows(table, name, [])]
+    free = blank.varying(table)
     alike = choices_of_ratings(table[free], blank._replace(layout=IN_ROWS, rating=[]))[0]
 
     def ranked(role: str, word: str) -> list[tuple[float, list[Any]]]:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mbtilib.sources.cells import ROW, repeated, tally
+from mbtilib.sources.cells import ROW, follows, repeated, tally
 from mbtilib.sources.columns import headed
 from mbtilib.sources.levels import Levels
 from mbtilib.sources.tables import Aliases, find_columns
@@ -35,6 +35,10 @@ class Plan(NamedTuple):
     def free(self, table: pd.DataFrame) -> list[Any]:
         """The columns that have no role yet."""
         return list(table.columns.drop(self.keys + self.rating, errors="ignore"))
+
+    def varying(self, table: pd.DataFrame) -> list[Any]:
+        """Among the first free columns, those that could tell rows apart."""
+        return [name for name in self.free(table)[:30] if not follows(table, name, [])]
 
     def having(self, roles: dict[str, Any]) -> "Plan":
         return self._replace(**roles)
@@ -69,10 +73,11 @@ def _row_names(table: pd.DataFrame, plan: Plan) -> list[Any]:
     if by_heading := [name for name in plan.free(table) if names_rows(name, plan.layout) and not headed(name, "rater")]:
         return [min(by_heading, key=lambda name: headed(name, "index"))]
     first, *rest = table
-    is_id = first in plan.free(table) and not (headed(first, "timestamp") or repeated(table, [first, *plan.keys]))
-    own_values = is_id and set(tally(table[first])).difference(*(tally(table[name]) for name in rest))
-    return [first] if own_values or (is_id and headed(first, "thing", "prose")) else [ROW]
+    if first not in plan.free(table) or headed(first, "timestamp") or repeated(table, [first, *plan.keys]):
+        return [ROW]
+    is_id = headed(first, "thing", "prose") or set(tally(table[first])).difference(*(tally(table[n]) for n in rest))
+    return [first] if is_id else [ROW]
 
 
 def names_rows(heading: Any, layout: str) -> bool:
-    return headed(heading, "id") or (layout == IN_ROWS and headed(heading, "respondent"))
+    return headed(heading, "sure_id") or (layout == IN_ROWS and headed(heading, "respondent"))

@@ -21,12 +21,10 @@ def choices_of_item(table: pd.DataFrame, usual: Any, corpus: Corpus | None) -> C
     """The `usual` column, and any other that holds ids of the corpus in another order."""
     if usual == "item" or (usual is not None and corpus is None):
         return [[usual]]
-    ids = {
-        name: table[name].map(as_text) for name in table if headed(name, "id", "person") or (corpus and usual is None)
-    }
+    ids = {name: table[name].map(as_text) for name in table if headed(name, "id") or (corpus and usual is None)}
     known = {name: len(set(ids[name]).intersection(corpus.users.index if corpus else ids[name])) for name in ids}
     fitting = [name for name in ids if known[name] > max(known.values()) / 2]
-    rivals = [name for name in fitting if headed(name, "id", "person") and not headed(name, "index")]
+    rivals = [name for name in fitting if headed(name, "id") and not headed(name, "index")]
     if usual is None:
         return [[name] for name in rivals or fitting if not (headed(name, "index") and counts_rows(table[name]))]
     return [[name] for name in rivals if not ids[name].equals(table[usual].map(as_text))] + [[usual]]

@@ -8,6 +8,7 @@ import pandas as pd
 from mbtilib.errors import some
 from mbtilib.sources.cells import counts_rows, follows, repeated
 from mbtilib.sources.columns import Choices, doubt, headed
+from mbtilib.sources.exports import list_columns
 from mbtilib.sources.plans import IN_COLUMNS, IN_ROWS, LONG, UNNAMED, Plan
 from mbtilib.sources.rating_columns import are_counts, crossed, off_scale
 
@@ -32,7 +33,7 @@ def signs(table: pd.DataFrame, plan: Plan, choices: Choices) -> Iterator[str]:
 def _signs_of_wide(table: pd.DataFrame, plan: Plan) -> Iterator[str]:
     item, is_vouched = plan.item[0], "item" in plan.named or _most(plan.rating, "one_rater")
     is_open = not is_vouched and item != "item"
-    shown = [name for name in _possible_keys(table, plan) if is_open and not headed(name, "person")]
+    shown = [name for name in plan.varying(table) if not headed(name, "no_key", "person")] if is_open else []
     for own, allowed in (plan.item, 0), *(([name], 0.4) for name in shown):
         if repeated(table, own + plan.trait + plan.group) > allowed:
             yield f"the values of {own[0]!r} repeat, so a row may be one rating and not an item"
@@ -47,7 +48,7 @@ def _signs_of_wide(table: pd.DataFrame, plan: Plan) -> Iterator[str]:
 
 
 def _may_be_rater(table: pd.DataFrame, plan: Plan) -> bool:
-    if "item" in plan.named or (item := plan.item[0]) not in table or headed(item, "id", "thing", "prose"):
+    if "item" in plan.named or (item := plan.item[0]) not in table or headed(item, "sure_id", "thing", "prose"):
         return False
     is_on_scale = item not in off_scale(table[[item, *plan.rating]], plan.levels)
     return is_on_scale and not counts_rows(table[item]) and table[item].isin(table[plan.rating].stack()).any()
@@ -68,15 +69,14 @@ def _most(names: Any, kind: str) -> bool:
 
 def rivals(table: pd.DataFrame, plan: Plan, role: str) -> Choices:
     """The other columns that would fit a role. If the plan fits as it is, they need a heading for that role too."""
-    own, names = getattr(plan, role), _possible_keys(table, plan._replace(rating=[]))
+    if role in plan.named:
+        return []
+    own = getattr(plan, role)
+    names = [name for name in plan._replace(rating=[]).varying(table) if not headed(name, "no_key")]
     if names and fits(table, plan):
         names = [each for each in names if own != [role] and headed(each, f"other_{role}")]
         names = [each for each in names if not follows(table, each, own)]
-    return [[name] for name in names if role not in plan.named and fits(table, plan.having({role: [name]}))]
-
-
-def _possible_keys(table: pd.DataFrame, plan: Plan) -> list[Any]:
-    return [name for name in plan.free(table)[:30] if not (headed(name, "no_key") or follows(table, name, []))]
+    return [[name] for name in names if fits(table, plan.having({role: [name]}))]
 
 
 def fits(table: pd.DataFrame, plan: Plan) -> bool:
@@ -90,4 +90,4 @@ def fits(table: pd.DataFrame, plan: Plan) -> bool:
 
 def listing(table: pd.DataFrame, plan: Plan) -> list[Any]:
     """If the raters have no names, the first column whose cells could list all of an item's ratings."""
-    return [name for name in table if plan.rater == [UNNAMED] and isinstance(table[name].iloc[0], tuple)][:1]
+    return list_columns(table)[:1] if plan.rater == [UNNAMED] else []

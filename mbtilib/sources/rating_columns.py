@@ -27,6 +27,7 @@ def choices_of_ratings(table: pd.DataFrame, plan: Plan) -> Choices:
     odd = off_scale(table[plan.rating + columns], plan.levels)
     if plan.layout == LONG:
         return _choices_of_traits(table, plan, columns, odd)
+    columns = [name for name in columns if not (name in odd and headed(name, "person"))]  # it holds people's ids
     aside = [name for name in columns if headed(name, "aside")]
     plain = [name for name in columns if not headed(name, "no_rater") and (name not in aside or aside == columns)]
     alike = [name for name in plain if name not in odd]

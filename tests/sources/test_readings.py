@@ -1,7 +1,6 @@
 """Tables that can be read in two ways, and the options that read any of them. All the ratings here are made up."""
 
 import json
-from functools import partial
 
 import krippendorff
 import numpy as np
@@ -167,8 +166,7 @@ def test_a_student_is_a_rater_only_on_the_raters_scale():
     table = pd.DataFrame({"item": list("uvwxyz"), "student": [1, 3, 5, 4, 2, 4], "teacher": [2, 2, 4, 4, 2, 4]})
     assert set(mbtilib.softlabels(table, method="vote")["ratings"]) == {2}
     for students in list("abcdefgh"), range(101, 109):
-        found, _ = outcomes(partial(alphas, WIDE.assign(student=students)))
-        assert found[0] == [ALPHA]
+        assert alphas(WIDE.assign(student=students)) == [ALPHA]
 
 
 def test_unnamed_raters_have_agreement_and_votes_but_no_accuracy_or_model():

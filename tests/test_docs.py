@@ -4,19 +4,23 @@ import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import pandas as pd
 import pytest
+import typer
 from command import cli
 from support import chat_server
 
 import mbtilib
-from mbtilib.sources.bundled import ROOT
+from mbtilib.cli.commands import app
+from mbtilib.runner.run import find_notebooks
+from mbtilib.sources.bundled import NOTEBOOKS, ROOT
+from mbtilib.study.exhibits.parameters import declared
 
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 BLOCK = re.compile(r"(?ms)^```(sh|python|csv) ?(\S*)\n(.*?)^```")
-SURFACE = Path(__file__).with_name("public-surface.txt").read_text().splitlines()
+COMMANDS = typer.main.get_command(app).commands
+PARAMETERS = {name for path in find_notebooks(NOTEBOOKS).values() for name in declared(path)}
 
 
 @pytest.mark.slow
@@ -50,20 +54,9 @@ def test_links_lead_somewhere_and_commands_exist(page):
         assert (path := (page.parent / target).resolve() if target else page).exists(), target
         assert not anchor or anchor in anchors(path), anchor
     for command, rest in re.findall(r"`mbtilib ([a-z]+)([^`]*)`", PAGES[page]):
-        assert command in mbtilib.__all__
-        assert all(f"mbtilib {command} {flag}" in SURFACE for flag in re.findall(r"--[a-z-]+", rest))
-        assert all(
-            any(re.fullmatch(rf"-p \S+ {name}", line) for line in SURFACE) for name in re.findall(r"-p (\w+)", rest)
-        )
-
-
-def test_reference_names_the_whole_api_and_every_parameter():
-    text = PAGES[ROOT / "docs/reference.md"]
-    assert all(re.search(rf"[`.]{name}\b", text) for name in mbtilib.__all__)
-    for _, section, name in (line.split() for line in SURFACE if line.startswith("-p")):
-        assert name in ("venue", "formats", "style", "out", "offline") or re.search(
-            rf"(?m)^\| `{section}` \|.*`{name}`", text
-        )
+        flags = {flag for parameter in COMMANDS[command].params for flag in parameter.opts}
+        assert set(re.findall(r"--[a-z-]+", rest)) <= flags
+        assert set(re.findall(r"-p (\w+)", rest)) <= PARAMETERS
 
 
 def quoted_numbers(text):

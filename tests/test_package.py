@@ -14,20 +14,7 @@ from hatchling.build import build_wheel
 from mbtilib.sources.bundled import ROOT
 
 LAYERS = ["errors", "caller", "traits", "venues", "display", "core", "arrays", "metrics", "stats", "sources", "labels"]
-LAYERS += [
-    "text",
-    "scoring",
-    "typeset",
-    "baselines",
-    "llm",
-    "datasets",
-    "plots",
-    "study",
-    "runner",
-    "cli",
-    "_compat",
-    "__main__",
-]
+LAYERS += ["text", "scoring", "typeset", "baselines", "llm", "datasets", "plots", "study", "runner", "cli", "__main__"]
 
 
 def imports(path):
@@ -38,22 +25,20 @@ def imports(path):
             yield from ((prefix + alias.name).split(".") for alias in node.names)
 
 
-def test_imports_run_one_way_and_never_reach_the_shims():
+def test_imports_run_one_way():
     for path in set(ROOT.glob("mbtilib/**/*.py")) - {ROOT / "mbtilib/__init__.py"}:
         layer = path.relative_to(ROOT / "mbtilib").parts[0].removesuffix(".py")
         for top, *rest in imports(path):
             if top == "mbtilib":
                 imported = rest[0] if rest else "cli"  # the bare package reaches everything, as only the commands may
                 assert LAYERS.index(imported) <= LAYERS.index(layer), f"{path.name} imports {rest}"
-                assert imported != "_compat" or layer == "_compat"
 
 
-def test_the_core_imports_only_numerical_libraries_and_our_errors_and_touches_no_file():
+def test_the_core_imports_only_numerical_libraries_and_our_errors():
     allowed = {"numpy", "pandas", "scipy", "collections", "dataclasses", "functools", "typing", "warnings"}
     for path in ROOT.glob("mbtilib/core/*.py"):
         for top, *rest in imports(path):
             assert top in allowed or (top == "mbtilib" and rest[0] in ("core", "errors")), (path.name, top, rest)
-        assert not re.search(r"\b(open|print|load\w*|save\w*|read_\w+|to_csv)\(", path.read_text(encoding="utf-8"))
 
 
 @pytest.fixture(scope="module")

@@ -1,3 +1,439 @@
-"""The public home of `Section`, `say` and `show`. They are written in `exhibits/section.py`."""
+"""What a notebook uses to take its inputs and to hand in its figures, tables and verdict."""
 
-from mbtilib.study.exhibits.section import *  # noqa: F403
+import hashlib
+import html
+import json
+import os
+import platform
+import re
+from base64 import b64encode
+from dataclasses import asdict
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from IPython.display import HTML, Markdown, display
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from mbtilib import venues
+from mbtilib.caller import in_a_notebook, show_warnings_as_notes, spell_options
+from mbtilib.display import SIMULATED
+from mbtilib.errors import InputError
+from mbtilib.plots.saving import write_files
+from mbtilib.plots.style import use_style
+from mbtilib.sources import bundled, release
+from mbtilib.sources.output import slug, to_csv, write_csv, write_text
+from mbtilib.sources.ownership import check_outputs
+from mbtilib.study import claims
+from mbtilib.study.claims.row import counted
+from mbtilib.study.exhibits import parameters, wording
+from mbtilib.study.exhibits.wording import Caption
+from mbtilib.study.inputs import Inputs
+from mbtilib.typeset.cells import as_cells
+from mbtilib.typeset.latex import figure_float, table_floats
+from mbtilib.typeset.page import to_html
+
+if TYPE_CHECKING:
+    from mbtilib.study.exhibits.widgets import Explorer
+
+PACKAGES = ("mbtilib", "matplotlib", "numpy", "pandas", "papermill", "scikit-learn", "scipy", "seaborn", "statsmodels")
+
+
+def say(text: str) -> None:
+    """Show a paragraph in a notebook, such as a sentence that quotes numbers from the run.
+
+    Parameters
+    ----------
+    text : str
+        The paragraph, in Markdown. Only emphasis and lists are treated as markup. HTML, links and equations are shown
+        as they were typed, so a name from a user's file cannot change the page.
+
+    See Also
+    --------
+    Section.observe : Show a finding and also record it.
+
+    Examples
+    --------
+    >>> mbtilib.study.section.say(f"The mean is **{0.5:.2f}**.")
+    <IPython.core.display.Markdown object>
+    """
+    display(_as_prose(text))
+
+
+def show(table: pd.DataFrame) -> None:
+    """Show a table in a notebook, without saving it.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        The table. Its index is not shown, and neither are any rows after the first 80. Numbers get three decimals at
+        most, and a p-value is never rounded to 0.
+
+    See Also
+    --------
+    Section.table : Show a table and also save it.
+
+    Examples
+    --------
+    >>> mbtilib.study.section.show(pd.DataFrame({"p_value": [1e-9]}))
+    <IPython.core.display.HTML object>
+    """
+    display(HTML(to_html(as_cells(table, 3))))
+
+
+class Section:
+    """One notebook's part of the study: its inputs, and the figures, tables and verdict that it hands in.
+
+    A notebook makes one `Section` just after its parameters cell, and calls `finish` to give its verdict. Each
+    figure or table that it hands in is shown in the notebook and saved under the folder `out`. Making a `Section`
+    also sets the style of the notebook's figures, and fetches the authors' released data (the release) if allowed.
+
+    Parameters
+    ----------
+    name : str
+        The section's name. For "quality", "soft-labels", "models" and "dreaddit", `finish` checks the paper's claims
+        on that subject. A section of any other name has no claims.
+    namespace : dict
+        The notebook's `globals()`. Each value that the parameters cell set is checked, converted in place to its
+        right type, and recorded. The cell must set `out`, the folder for the results, and `offline`, which forbids
+        downloads if true. It may set `formats`, the figures' file types, `style`, a matplotlib style, and `venue`,
+        whose widths the figures and tables are made to fit.
+
+    Attributes
+    ----------
+    name : str
+        The section's name.
+    parameters : dict
+        The checked parameters, without `out` and `offline`.
+    inputs : mbtilib.study.inputs.Inputs
+        The study's data, each part of which is loaded when it is first used.
+    simulated : bool
+        True if the release is not at hand, so that whatever needs the posts uses a simulated example.
+    simulated_corpus : bool
+        True if the release is not at hand and the parameter `corpus` names no file to use in its place.
+
+    Methods
+    -------
+    table(name, table, title, ...)
+        Show a table and save it.
+    figure(name, axes, table, title, ...)
+        Show a figure and save it.
+    file(name, text, title)
+        Save a file without showing it.
+    observe(name, text, ...)
+        Show a finding and record it.
+    finish(verdict="")
+        Check the section's claims and record the run.
+
+    Raises
+    ------
+    InputError
+        If the parameters cell does not set `out` and `offline`, or gives a parameter a value that it cannot have.
+
+    Examples
+    --------
+    >>> settings = {"dimensions": "ei,tf", "formats": ["png"], "out": "results/scratch", "offline": True}
+    >>> study = mbtilib.study.section.Section("mine", settings)  # doctest: +ELLIPSIS
+    <...
+    >>> settings["dimensions"]
+    ['E/I', 'T/F']
+    """
+
+    def __init__(self, name: str, namespace: dict[str, Any]) -> None:
+        show_warnings_as_notes()
+        self.name = name
+        run = json.loads(os.environ.get(parameters.RUN_VARIABLE, "{}"))
+        defaults = parameters.in_kernel(namespace)
+        if missing := [key for key in parameters.SET_BY_THE_RUN if key not in defaults]:
+            raise InputError(
+                f"The notebook's parameters cell does not set {' or '.join(f'`{key}`' for key in missing)}. It needs "
+                'the lines `out = "results/scratch"` and `offline = False`. Run it, and then give `Section` globals().'
+            )
+        self.parameters = {
+            key: parameters.checked(key, namespace[key], default, section=name, home=Path(run.get("home", "")))
+            for key, default in defaults.items()
+        }
+        namespace.update(self.parameters)
+        spell_options(in_a_notebook({parameters.ARGUMENTS.get(key, key): key for key in self.parameters}))
+        self._venue = venues.widths(self.parameters.get("venue", venues.DEFAULT))
+        use_style(self.parameters.get("style", ""))
+        self._changed = parameters.changed(self.parameters, defaults, name)
+        self._section = run.get("section", name)  # a copy of a notebook is a section of its own
+        self._out = Path(self.parameters.pop("out"))
+        self._published = Path(run.get("out", self._out.resolve()))
+        self._exhibits: dict[str, dict[str, Any]] = {}
+        self._observations: dict[str, str] = {}
+        self._record: dict[str, Any] = {}  # `finish` fills it in
+        self.inputs = Inputs(release.available(offline=self.parameters.pop("offline")))
+        self.simulated = self.inputs.release is None
+        self.simulated_corpus = self.simulated and not self.parameters.get("corpus")
+        if self.simulated:
+            say(wording.notice("no-release"))
+
+    def table(
+        self,
+        name: str,
+        table: pd.DataFrame,
+        title: str | Caption | None = None,
+        *,
+        paper: str = "",
+        simulated: bool = False,
+        note: str = "",
+        digits: int = 3,
+        layout: pd.DataFrame | None = None,
+    ) -> None:
+        """Show a table and save it under `tables/`, as CSV and as LaTeX.
+
+        Parameters
+        ----------
+        name : str
+            The name of the files, without an ending. A second table of the same name replaces the first.
+        table : pandas.DataFrame
+            The table. Its index is neither shown nor saved. Grouped headings, SDs, marks and footnotes are given as for
+            `mbtilib.to_latex`. Headings in lower case are put into words, so `best_system` is printed as "Best system".
+        title : str, optional
+            The first sentence of the caption, without a full stop. The study's own notebooks leave it out, or pass the
+            result of `caption`, to use the caption that is written for them.
+        paper : str, default ""
+            The paper's exhibit that this table stands for, such as "Table 2".
+        simulated : bool, default False
+            Whether the table comes from the simulated example. If so, its caption and its CSV file say that.
+        note : str, default ""
+            Sentences that follow the title in the caption.
+        digits : int, default 3
+            The most decimals to print. The CSV file keeps ten significant digits.
+        layout : pandas.DataFrame, optional
+            A table to print in place of `table`. The CSV file still has `table`, so the two may then differ.
+        """
+        title, note, simulated = self._captioned(name, table, title, note, simulated)
+        exhibit = _exhibit("table", name, title, paper, note, ["csv", "tex"])
+        shown = as_cells(table if layout is None else layout, digits)
+        csv, tex = self._hand_in(exhibit)
+        write_text(tex, table_floats(shown, _caption(exhibit), f"tab:{slug(name)}", self._venue))
+        _save_table(csv, table, simulated)
+        display(_as_prose(f"**{title}.** {note}"), metadata={"anchor": exhibit["anchor"]})
+        display(HTML(to_html(shown)))
+        self._save_record()
+
+    def file(self, name: str, text: str | pd.DataFrame, title: str) -> None:
+        """Save something made from a user's data that is too large or too private to show. It goes under `own/`.
+
+        Parameters
+        ----------
+        name : str
+            The name of the file, with its ending.
+        text : str or pandas.DataFrame
+            The content of the file. A DataFrame is saved as CSV, without its index.
+        title : str
+            A few words that say what the file holds. The notebook shows them with the file's path.
+        """
+        path = f"own/{name}"
+        (saved,) = self._hand_in({"kind": "table", "title": title, "paper": "", "files": [path]})
+        write_text(saved, text if isinstance(text, str) else to_csv(text))
+        display(HTML(f"<p>{html.escape(title)}: saved as <code>{html.escape(str(self._published / path))}</code>.</p>"))
+        self._save_record()
+
+    def figure(
+        self,
+        name: str,
+        axes: Axes | np.ndarray,
+        table: pd.DataFrame,
+        title: str | Caption | None = None,
+        *,
+        paper: str = "",
+        simulated: bool = False,
+        note: str = "",
+        warning: str = "",
+    ) -> None:
+        """Show a figure and save it under `figures/`, with the table that it plots and a LaTeX snippet.
+
+        The figure is saved as PNG and in each of the notebook's `formats`, and is then closed.
+
+        Parameters
+        ----------
+        name : str
+            The name of the files, without an ending. A second figure of the same name replaces the first.
+        axes : matplotlib.axes.Axes or numpy.ndarray of Axes
+            The axes that a plot returned. The whole figure that holds them is saved.
+        table : pandas.DataFrame
+            The numbers that the figure shows, which are saved as CSV.
+        title : str, optional
+            The first sentence of the caption, without a full stop. The study's own notebooks leave it out, or pass the
+            result of `caption`, to use the caption that is written for them. It is not drawn in the picture.
+        paper : str, default ""
+            The paper's exhibit that this figure stands for, such as "Figure 9".
+        simulated : bool, default False
+            Whether the figure comes from the simulated example. If so, the picture, caption and CSV file say that.
+        note : str, default ""
+            Sentences that follow the title in the caption.
+        warning : str, default ""
+            A caution that ends the caption. It is also drawn in the picture, which may be shared without its caption.
+        """
+        first = axes if isinstance(axes, Axes) else axes.flat[0]
+        figure = cast(Figure, first.figure)
+        formats = list(dict.fromkeys(["png", *self.parameters.get("formats", ())]))
+        title, note, simulated = self._captioned(name, table, title, f"{note} {warning}".strip(), simulated)
+        exhibit = _exhibit("figure", name, title, paper, note, [*formats, "csv", "tex"])
+        *pictures, csv, tex = self._hand_in(exhibit)
+        if stamp := (f"{SIMULATED} {warning}" if simulated else warning).strip():
+            figure.supxlabel(stamp, color="#B00020", wrap=True)
+        write_files(figure, dict(zip(formats, pictures, strict=True)), self._venue)
+        width = figure.get_figwidth()
+        plt.close(figure)
+        _save_table(csv, table, simulated)
+        included = f"figures/{slug(name)}.{'pdf' if 'pdf' in formats else 'png'}"
+        write_text(tex, figure_float(included, width, _caption(exhibit), f"fig:{slug(name)}", self._venue))
+
+        sides = {"Horizontal": first.get_xlabel(), "Vertical": first.get_ylabel()}
+        caption = f"{title}. {note}".strip()
+        exhibit["alt"] = " ".join([caption, *(f"{side} axis: {label}." for side, label in sides.items() if label)])
+        exhibit["width"] = int(width * 135)  # pixels on a screen
+        picture = b64encode(pictures[0].read_bytes()).decode()
+        about = {"image/png": {"width": exhibit["width"], "alt": exhibit["alt"]}, "anchor": exhibit["anchor"]}
+        display({"image/png": picture, "text/plain": exhibit["alt"]}, metadata=about, raw=True)
+        say(f"**{title}.** {note}")
+        self._save_record()
+
+    def observe(self, name: str, text: str, *, simulated: bool = False) -> None:
+        """Show something that this study found and the paper does not claim, and record it for `observations.csv`.
+
+        Parameters
+        ----------
+        name : str
+            The finding's id in that file.
+        text : str
+            The finding, in Markdown as for `say`. It is recorded without its markup.
+        simulated : bool, default False
+            Whether it was found in the simulated example. If so, it is shown with a mark and is not recorded.
+        """
+        display(_as_prose(f"{SIMULATED}. {text}" if simulated else text), metadata={"anchor": f"observation-{name}"})
+        if not simulated:
+            self._observations[name] = " ".join(re.sub(r"(?m)^- |\*", "", text).split())  # without its markup
+            self._save_record()
+
+    def caption(self, name: str, /, **values: Any) -> Caption:
+        """Fill in one of the captions in `mbtilib/study/wording/`. Its first paragraph is the title."""
+        text, simulated = self._worded("caption", name, values)
+        title, _, note = text.partition("\n\n")
+        return Caption(title, " ".join(note.split()), simulated)
+
+    def conclude(self, name: str, /, **values: Any) -> None:
+        """Show what these results mean, in the words kept in `mbtilib/study/wording/`, and record it as a finding."""
+        text, simulated = self._worded("conclusion", name, values)
+        if text:
+            self.observe(name, text, simulated=simulated)
+
+    def explain(self, name: str, /, **values: Any) -> None:
+        """Show what these results mean, as `conclude` does, without recording a finding."""
+        if text := self.worded(name, **values):
+            say(text)
+
+    def worded(self, name: str, /, **values: Any) -> str:
+        """The text that `explain` would show, for a verdict or a warning."""
+        text, simulated = self._worded("conclusion", name, values)
+        return f"{SIMULATED}. {text}" if text and simulated else text
+
+    def explore(self, explorer: "Explorer") -> "Explorer":
+        """Hand in an explorer of the chosen corpus, which is marked if that corpus is the simulated example."""
+        return explorer.marked(SIMULATED) if self.simulated_corpus else explorer
+
+    def finish(self, verdict: str = "") -> None:
+        """Check this section's claims, show the verdicts, and record the run under `records/`.
+
+        The claims are always checked with the release's settings and data, whatever the notebook's parameters are.
+        The report of a run lists only the figures, tables and findings of notebooks that call this method.
+
+        Parameters
+        ----------
+        verdict : str, default ""
+            The section's own conclusion, if it has one, in Markdown as for `say`.
+        """
+        checked, evidence = claims.with_evidence(self.name, self.inputs)
+        for each in evidence:
+            _save_table(self._hand_in(each.as_exhibit(self._section))[0], each.table)
+        self._record = {
+            "section": self._section,
+            "verdict": verdict,
+            "release": not self.simulated,
+            "parameters": self.parameters,
+            "changed": self._changed,
+            "widths": self._venue,
+            "inputs": self._hashes(),
+            "versions": {"python": platform.python_version()} | {name: version(name) for name in PACKAGES},
+            "observations": self._observations,
+            "claims": [asdict(claim) for claim in checked],
+        }
+        self._save_record()
+        if verdict:
+            say(verdict)
+        if checked:
+            changed = parameters.as_typed(self._changed)
+            text = wording.notice("verdicts", claims=checked, counted=counted(checked), changed=changed)
+            display(_as_prose(text), metadata={"anchor": "verdict"})
+
+    def _save_record(self) -> None:
+        """Once the section has finished. What it hands in after its verdict is then recorded too."""
+        if self._record:
+            record = self._record | {"exhibits": list(self._exhibits.values())}
+            text = json.dumps(record, indent=1, ensure_ascii=False, default=str)
+            write_text(self._out / "records" / f"{self._section}.json", text)
+
+    def _worded(self, kind: str, name: str, values: dict[str, Any]) -> tuple[str, bool]:
+        """An entry's text, which may also use the parameters, and whether it speaks of the simulated example."""
+        entry = wording.entry(self.name, kind, name)
+        simulated = {None: False, "the release": self.simulated, "a corpus": self.simulated_corpus}[entry.needs]
+        return entry.fill({"parameters": self.parameters, "release_missing": self.simulated} | values), simulated
+
+    def _captioned(
+        self, name: str, table: pd.DataFrame, title: str | Caption | None, note: str, simulated: bool
+    ) -> Caption:
+        caption = Caption(title, "", False) if isinstance(title, str) else title or self.caption(name, table=table)
+        simulated = simulated or caption.simulated
+        marked = f"{SIMULATED}. {caption.title}" if simulated else caption.title
+        return Caption(marked, f"{caption.note} {note}".strip(), simulated)
+
+    def _hand_in(self, exhibit: dict[str, Any]) -> list[Path]:
+        """Record an exhibit, and give the paths to save it under. None of them may be a file that a parameter names."""
+        paths = [self._out / file for file in exhibit["files"]]
+        check_outputs(paths, self.parameters)
+        self._exhibits[exhibit["files"][0]] = exhibit
+        return paths
+
+    def _hashes(self) -> dict[str, str]:
+        """The checksum of each file that the section may have read."""
+        files = {path.relative_to(bundled.DATA.parent).as_posix(): path for path in sorted(bundled.DATA.rglob("*.*"))}
+        files |= {str(path): path for path in parameters.paths(self.parameters)}
+        hashes = {name: f"sha256:{hashlib.sha256(path.read_bytes()).hexdigest()}" for name, path in files.items()}
+        if not self.simulated:
+            hashes |= release.registry("release")
+        if vars(self.inputs).get("benchmark_replies") is not None:  # asking for the attribute would load the logs
+            hashes |= release.registry("logs")
+        return hashes
+
+
+def _as_prose(text: str) -> Markdown:
+    """Markdown in which the signs that start HTML, a link or an equation are plain text."""
+    return Markdown(re.sub(r"[&<>\[\]$\\]", lambda mark: f"&#{ord(mark[0])};", text))
+
+
+def _caption(exhibit: dict[str, Any]) -> str:
+    """For LaTeX, where the exhibit gets another number than it has in the paper."""
+    origin = f"After {exhibit['paper']} of Li et al. (2024)." if exhibit["paper"] else ""
+    return f"{exhibit['title']}. {exhibit['note']} {origin}"
+
+
+def _exhibit(kind: str, name: str, title: str, paper: str, note: str, endings: list[str]) -> dict[str, Any]:
+    """A figure's or a table's entry in the record."""
+    places = {"anchor": f"{kind}-{slug(name)}", "files": [f"{kind}s/{slug(name)}.{ending}" for ending in endings]}
+    return {"kind": kind, "title": title, "note": note, "paper": paper} | places
+
+
+def _save_table(path: Path, table: pd.DataFrame, simulated: bool = False) -> None:
+    """As CSV with one row of headings, in which a column's groups come before its name."""
+    if table.columns.nlevels > 1:
+        table = table.set_axis([" ".join(str(each) for each in label if each != "") for label in table.columns], axis=1)
+    write_csv(path, table.assign(data="simulated") if simulated else table, "%.10g")

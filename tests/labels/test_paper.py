@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from support import long
 
-from mbtilib._compat.soft_labels import bin_changes
+from mbtilib import metrics
 from mbtilib.core.paper_em import rank_transform
 from mbtilib.labels.methods import paper_em
 from mbtilib.labels.panels import one_panel
@@ -84,10 +84,14 @@ def test_a_neutral_midpoint_lands_in_the_middle():
 
 
 def test_convergence_moves_the_labels(counted):
-    moves = bin_changes(pd.concat(map(soft_labels.convergence, counted.fits.values())))
+    largest_moves, change_bin = [], []
+    for labels in map(soft_labels.convergence, counted.fits.values()):
+        early, late = labels["soft_label"], labels["converged"]
+        largest_moves.append(round((early - late).abs().max(), 2))
+        change_bin.append(labels["items"][metrics.to_bins(early) != metrics.to_bins(late)].sum())
     assert [len(fit.history) for fit in counted.fits.values()] == [4, 3, 4, 4]
-    assert list(moves["change_bin"]) == [21, 82, 3, 111]
-    assert list(moves["largest_move"].round(2)) == [0.14, 0.18, 0.04, 0.13]
+    assert change_bin == [21, 82, 3, 111]
+    assert largest_moves == [0.14, 0.18, 0.04, 0.13]
 
 
 def test_weak_ratings_by_hand():

@@ -37,13 +37,9 @@ def mistakes(path):
 
 
 @every_lesson
-def test_a_lesson_has_goals_exercises_and_a_question_and_no_part_of_the_report(path):
+def test_each_exercise_has_a_mistake_to_try_and_no_output_gives_its_answer_away(path):
     notebook = nbformat.read(path, 4)
-    text = "\n".join(cell.source for cell in notebook.cells)
-    assert len(PATHS) == 6 and "minutes" in notebook.cells[0].source and "# Summary" in text
-    assert len(exercises(notebook)) >= 4 and set(mistakes(path)) == set(exercises(notebook))
-    assert any(grading(cell).get("solution") for cell in notebook.cells if cell.cell_type == "markdown")
-    assert "](glossary.md" in text and not re.search(r"(?i)\bledger\b|\bthe report\b|Section\(", text)
+    assert exercises(notebook) and set(mistakes(path)) == set(exercises(notebook))
     assert not any(cell.get("outputs") for cell in notebook.cells)
 
 

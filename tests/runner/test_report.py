@@ -210,8 +210,8 @@ def test_every_table_fits_a_laptop_and_keeps_its_row_names_on_a_phone(study_resu
 
 def test_formulas_wrap_to_fit_a_phone(page):
     page.set_viewport_size(PHONE)
-    released = ROOT / "tests/released/69fad34/notebooks"  # these derive kappa and EM, and so have the longest formulas
-    for path in released / "01-quality.ipynb", released / "02-soft-labels.ipynb", ROOT / "notebooks/04-dreaddit.ipynb":
+    # The lessons on kappa and EM have the longest formulas.
+    for path in [*ROOT.glob("notebooks/lessons/[23]-*.ipynb"), ROOT / "notebooks/04-dreaddit.ipynb"]:
         page.set_content(notebook_page(path, "section", {}, []))
         edges = page.locator("math").evaluate_all("all => all.map(each => each.getBoundingClientRect().right)")
         assert edges and max(edges) <= PHONE["width"] and "$$" not in page.inner_text("main"), path.name

@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 from support import defined_in
 
-from mbtilib._compat.scores import reading_conflicts
 from mbtilib.scoring import conditions
+from mbtilib.scoring.conditions import NO_ANSWER
 from mbtilib.study import dreaddit
 
 
@@ -50,7 +50,10 @@ def test_figure_9_and_its_tests(counted):
     assert round(tests.loc[("paired by post", "soft - none"), "p_value"], 3) == 0.458
     exact = dreaddit.exact_tests(counted.stress, "first")
     assert len(exact) == 30 and exact["p_value"].min() > 0.05
-    assert reading_conflicts(counted.stress) == {"replies": 9000, "differing": 170, "unanswered": 40}
+    readings = counted.stress.readings
+    answered = readings[readings["final"] != NO_ANSWER]
+    assert (readings["count"].sum(), answered["count"].sum()) == (9000, 8960)
+    assert answered.query("first != final")["count"].sum() == 170
 
 
 def test_soft_profiles_in_the_logs_are_reversed(counted):

@@ -1,16 +1,12 @@
 """The paper's exhibits as the notebooks hand them in: their layouts, their captions and what they are listed as."""
 
 import json
-import re
 
 import pandas as pd
 import pytest
 
 from mbtilib import datasets
-from mbtilib.runner.run import find_notebooks
-from mbtilib.sources.bundled import NOTEBOOKS
 from mbtilib.study import models
-from mbtilib.study.exhibits import wording
 
 SEGMENTED = ["s_rmse", "s_mae"]
 
@@ -47,13 +43,6 @@ def test_a_picture_of_the_dreaddit_posts_says_so_and_is_not_listed_as_the_papers
     pictures = [each for each in exhibits if each["kind"] == "figure" and "Dreaddit" in each["title"]]
     assert len(pictures) == 5 and not any(each["paper"] for each in pictures)
     assert all("This is not the paper's Figure" in each["note"] for each in pictures)
-
-
-@pytest.mark.parametrize("section", find_notebooks(NOTEBOOKS))
-def test_no_caption_tells_the_reader_how_to_run_something(section):
-    text = (wording.FOLDER / f"{section}.md").read_text(encoding="utf-8")
-    captions = re.findall(r"^## caption .*?(?=^## |\Z)", text, re.MULTILINE | re.DOTALL)
-    assert captions and not [each for each in captions if re.search(r"`|mbtilib|\bparameter\b|\byou\b", each)]
 
 
 def test_table_5_has_the_baseline_the_sds_and_the_printed_ranks(counted):

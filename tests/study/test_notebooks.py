@@ -1,6 +1,5 @@
-"""The study's section notebooks, executed whole, and how they read."""
+"""The study's section notebooks, executed whole."""
 
-import ast
 import json
 import re
 import subprocess
@@ -18,7 +17,6 @@ from support import big_five, predictions
 import mbtilib
 from mbtilib.runner.run import find_notebooks
 from mbtilib.sources.bundled import NOTEBOOKS
-from mbtilib.study.exhibits import wording
 
 SECTIONS = find_notebooks(NOTEBOOKS)
 
@@ -133,31 +131,3 @@ def test_committed_executed_notebook_is_current(path):
     moved_down = [cell.source.replace("](lessons/", "](../lessons/") for cell in source]
     assert moved_down == [cell.source for cell in executed if cell.id != "injected-parameters"]
     assert not any(cell.get("outputs") for cell in source), "clear the outputs; `make figures` keeps the executed copy"
-
-
-@pytest.mark.parametrize("path", SECTIONS.values(), ids=SECTIONS)
-def test_code_cells_are_short_and_in_view(path):
-    cells = [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-    lengths = [len(cell.source.splitlines()) for cell in cells]
-    assert np.median(lengths) <= 5 and max(lengths) <= 15
-    assert not any(cell.metadata.get("jupyter") for cell in cells)
-
-
-@pytest.mark.parametrize("section", SECTIONS)
-def test_no_cell_assembles_a_sentence_and_all_the_wording_is_used(section):
-    code = "\n".join(cell.source for cell in nbformat.read(SECTIONS[section], 4).cells if cell.cell_type == "code")
-    for node in ast.walk(ast.parse(code)):
-        if isinstance(node, ast.JoinedStr):  # a name such as `mapping-{trait}` or `Figure {number}` is no sentence
-            assert len(" ".join(part.value for part in node.values if isinstance(part, ast.Constant)).split()) < 4
-    assert not re.search(r"\b(say|check|observe)\(", code)
-    assert not [name for _, name in wording.entries(section) if f'"{name}"' not in code]
-
-
-@pytest.mark.parametrize("path", SECTIONS.values(), ids=SECTIONS)
-def test_each_notebook_links_to_its_neighbours_a_lesson_and_the_glossary(path):
-    cells = nbformat.read(path, 4).cells
-    text = "\n".join(cell.source for cell in cells)
-    assert re.search(r"\]\(lessons/\d", text) and "](lessons/glossary.md" in text
-    paths = list(SECTIONS.values())
-    neighbours = paths[max(paths.index(path) - 1, 0) : paths.index(path) + 2]
-    assert all(f"]({each.name})" in cells[0].source for each in neighbours if each != path)

@@ -79,7 +79,7 @@ def test_a_file_is_found_in_the_init_folder_and_a_saved_one_is_named_in_full(
     (tmp_path / where).parent.mkdir(exist_ok=True)
     (tmp_path / where).write_text("item,a,b\n1,1,2\n2,3,3\n")
     shown = []
-    monkeypatch.setattr("mbtilib.study.exhibits.section.display", lambda each: shown.append(each.data))
+    monkeypatch.setattr("mbtilib.study.section.display", lambda each: shown.append(each.data))
     names = kernel(
         f"{COMMON}ratings = {given!r}", 'study = Section("soft-labels", globals())', 'study.file("x", "", "X")'
     )
@@ -88,7 +88,7 @@ def test_a_file_is_found_in_the_init_folder_and_a_saved_one_is_named_in_full(
 
 def test_a_users_text_stays_text(monkeypatch):
     shown = []
-    monkeypatch.setattr("mbtilib.study.exhibits.section.display", lambda each: shown.append(each.data))
+    monkeypatch.setattr("mbtilib.study.section.display", lambda each: shown.append(each.data))
     say("<b>$x$</b>")
     show(pd.DataFrame({"name": ["<b>"], "p_value": [1e-9]}))
     assert "<b>" not in "".join(shown) and "$" not in shown[0] and "&lt;0.001" in shown[1]

@@ -10,13 +10,15 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from mbtilib.caller import option
+from mbtilib.errors import InputError
 from mbtilib.sources.output import locked, writing
 from mbtilib.sources.ownership import check_outputs, first_bytes
 
 SCRATCH = ".running-"
 FAILED = "failed.ipynb"
 PAPER_MARK = "% Every figure and table of an mbtilib run."
-# The report's files, and what each holds near its start in every release.
+# The report's files, and what each holds near its start.
 _REPORT = {
     "index.html": "<title>MbtiBench, recomputed<",
     "claims.html": "<title>Every claim<",
@@ -27,6 +29,11 @@ _REPORT = {
     "paper.tex": PAPER_MARK,
 }
 FILES = (*_REPORT, FAILED)
+# How a section's record begins, and what the report needs of it, of each of its exhibits and of each of its claims.
+_RECORD_MARK = '{\n "section":'
+_RECORD_KEYS = {"verdict", "release", "parameters", "changed", "widths", "observations", "claims", "exhibits"}
+_EXHIBIT_KEYS = {"kind", "title", "paper", "files"}
+_CLAIM_KEYS = {"id", "source", "status", "headline", "kind", "weight"}
 
 
 def section_of(notebook: Path) -> str:
@@ -35,8 +42,32 @@ def section_of(notebook: Path) -> str:
 
 def read_records(folder: Path) -> dict[str, dict]:
     """The sections' records. Other JSON in `records/` is someone else's."""
-    paths = [path for path in folder.glob("records/*.json") if first_bytes(path).startswith('{\n "section":')]
-    return {path.stem: json.loads(path.read_text(encoding="utf-8")) for path in paths}
+    records = {}
+    for path in folder.glob("records/*.json"):
+        if not first_bytes(path).startswith(_RECORD_MARK):
+            continue
+        record = _read_record(path)
+        if record is None:
+            raise InputError(
+                f"{path} is damaged, or comes from another version of mbtilib. "
+                f"Move {folder} away, or choose another folder for {option('out')}."
+            )
+        records[path.stem] = record
+    return records
+
+
+def _read_record(path: Path) -> dict | None:
+    """The record, or None if it lacks something that the report needs."""
+    try:
+        record = json.loads(path.read_text(encoding="utf-8"))
+        is_whole = (
+            _RECORD_KEYS.issubset(record)
+            and all(_EXHIBIT_KEYS.issubset(exhibit) for exhibit in record["exhibits"])
+            and all(_CLAIM_KEYS.issubset(claim) for claim in record["claims"])
+        )
+    except (ValueError, TypeError):
+        return None
+    return record if is_whole else None
 
 
 def owners(records: Mapping[str, dict]) -> dict[str, list[str]]:

@@ -58,7 +58,7 @@ class _Renderer(IPythonRenderer):
 def markdown(source: str, attachments: dict | None = None, pages: Collection[str] = ()) -> Markup:
     renderer = _Renderer(escape=False, exclude_anchor_links=True, attachments=attachments)
     renderer.pages = pages
-    return Markup(MarkdownWithMath(renderer=renderer).render(re.sub(r"[^.\n]*Shift\+Enter\.", "", source)))
+    return Markup(MarkdownWithMath(renderer=renderer).render(source))
 
 
 TEMPLATES.globals |= {"statuses": STATUSES, "weights": WEIGHTS, "markdown": markdown, "as_typed": as_typed}

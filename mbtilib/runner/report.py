@@ -28,9 +28,7 @@ def write(sections: Sequence[str], folder: Path, earlier: Path) -> pd.DataFrame:
 
     ledger = _ledger(records)
     exhibits = gallery.gallery(records, outlines)
-    found = [
-        (id, name, text) for name, record in records.items() for id, text in record.get("observations", {}).items()
-    ]
+    found = [(id, name, text) for name, record in records.items() for id, text in record["observations"].items()]
     write_csv(folder / "claims.csv", ledger)
     write_csv(folder / "observations.csv", pd.DataFrame(found, columns=["id", "section", "found"]))
     write_csv(folder / "gallery.csv", exhibits.drop(columns="made"))
@@ -55,7 +53,6 @@ def _ledger(records: Mapping[str, dict]) -> pd.DataFrame:
     rows = [claim | {"section": section} for section, record in records.items() for claim in record["claims"]]
     every = pd.read_csv(bundled.CLAIMS, na_filter=False, dtype={"paper": str})
     checked = pd.DataFrame(rows, columns=[*(field.name for field in fields(Claim)), "section"])
-    checked["kind"] = checked["kind"].fillna(checked["id"].map(every.set_index("id")["kind"])).fillna("sentence")
     rest = every[~every["section"].isin(records)]
     needs = ("Needs its section: mbtilib run " + rest["section"] + ". " + rest["note"]).str.strip()
     rest = rest.assign(note=rest["note"].mask(rest["status"] == NOT_RUN, needs))

@@ -135,8 +135,7 @@ def _written(out: Path) -> set[str]:
     """The files of this folder that a sweep wrote: its runs, its page, and the stacked tables that the page links."""
     names = written(out) & {FAILED}
     for folder in out.glob("[0-9]*-*/"):
-        if files := written(folder):
-            names |= {f"{folder.name}/{name}" for name in [*files, ".lock"]}  # earlier releases locked each run
+        names |= {f"{folder.name}/{name}" for name in written(folder)}
     if "<title>Sweep of " in first_bytes(page := out / "index.html"):
         names |= {page.name, *re.findall(r'href="((?:figures|tables)/[\w-]+\.csv)"', page.read_text(encoding="utf-8"))}
     return names

@@ -118,6 +118,38 @@ def test_a_folder_in_use_or_holding_the_notebooks_is_refused(notebooks, tmp_path
         mbtilib.run(out=tmp_path, notebooks=notebooks.rename(tmp_path / "notebooks"))
 
 
+@pytest.mark.parametrize(
+    "record",
+    ['{\n "section": "one", "exhibits": [{"files": ["mine.txt"]}], "claims": []}', '{\n "section": "one", "exhi'],
+    ids=["another form", "cut short"],
+)
+@pytest.mark.parametrize("place", ["records", "1-1/records"], ids=["run", "sweep"])
+def test_a_record_that_cannot_be_read_is_refused_and_its_folder_left_whole(notebooks, tmp_path, record, place):
+    out = tmp_path / "out"
+    (out / place).mkdir(parents=True)
+    (out / place / "one.json").write_text(record)
+    (out / "mine.txt").write_text("kept")
+    before = snapshot(out)
+    with pytest.raises(InputError, match=r"one\.json is damaged, or comes from another version.*`out`"):
+        if place == "records":
+            mbtilib.run(["two"], out=out, notebooks=notebooks)
+        else:
+            mbtilib.sweep("one", "size", [1, 2], out=out, notebooks=notebooks)
+    after = snapshot(out)
+    after.pop(".lock", None)
+    assert after == before
+
+
+@pytest.mark.slow
+def test_a_section_keeps_its_observations_when_its_executed_notebook_is_deleted(notebooks, tmp_path):
+    write_notebook(notebooks / "01-one.ipynb", "study.observe('seen', 'Some *raters* agree.')", "study.finish()")
+    out = tmp_path / "out"
+    mbtilib.run(["one"], out=out, notebooks=notebooks, offline=True)
+    (out / "notebooks/01-one.ipynb").unlink()
+    mbtilib.run(["two"], out=out, notebooks=notebooks, offline=True)
+    assert "Some raters agree." in (out / "index.html").read_text(encoding="utf-8")
+
+
 def refusing(target):
     """`os.replace` as it is on Windows while Excel has this file open."""
     replace = os.replace

@@ -6,7 +6,6 @@ import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -70,11 +69,19 @@ def _read_record(path: Path) -> dict | None:
     return record if is_whole else None
 
 
+def saved_files(exhibits: Iterable[Mapping]) -> list[str]:
+    """The files of some exhibits, each once."""
+    names = []
+    for exhibit in exhibits:
+        names += exhibit["files"]
+    return list(dict.fromkeys(names))
+
+
 def owners(records: Mapping[str, dict]) -> dict[str, list[str]]:
     """Each saved file, and the sections that list it."""
     found: dict[str, list[str]] = {}
     for section, record in records.items():
-        for name in dict.fromkeys(name for exhibit in record["exhibits"] for name in exhibit["files"]):
+        for name in saved_files(record["exhibits"]):
             found.setdefault(name, []).append(section)
     return found
 
@@ -82,7 +89,8 @@ def owners(records: Mapping[str, dict]) -> dict[str, list[str]]:
 def written(folder: Path) -> set[str]:
     """The files of this folder that runs wrote, as far as they can be told."""
     records = read_records(folder)
-    names = {*owners(records), *(f"records/{section}.json" for section in records)}
+    names = set(owners(records))
+    names |= {f"records/{section}.json" for section in records}
     names |= {name for name, mark in _REPORT.items() if mark in first_bytes(folder / name)}
     for path in [*folder.glob("notebooks/*.ipynb"), *folder.glob(FAILED)]:
         if b"injected-parameters" in path.read_bytes():
@@ -119,12 +127,18 @@ def publish(scratch: Path, out: Path, stale: set[str], inputs: object, ours: Cal
         replaceable |= made - ours(scratch)
     removed = sorted(name for name in stale - made if (out / name).exists())
     check(out, [*sorted(made), *removed], inputs, replaceable)
-    # Records go first, so that a run that is killed here leaves no file that they do not list.
-    order = sorted(made, key=lambda name: (not name.endswith(".json"), name == "index.html", name))
-    _replace_all({out / name: scratch / name for name in order} | {out / name: None for name in removed}, scratch)
+    changes: dict[Path, Path | None] = {out / name: scratch / name for name in sorted(made, key=_publishing_order)}
+    for name in removed:
+        changes[out / name] = None
+    _replace_all(changes, scratch)
     for name in removed:
         with suppress(OSError):  # the folder still holds something
             os.removedirs((out / name).parent)
+
+
+def _publishing_order(name: str) -> tuple[bool, bool, str]:
+    """Records go first, so that a run that is killed leaves no file that they do not list. The index goes last."""
+    return not name.endswith(".json"), name == "index.html", name
 
 
 def _replace_all(files: Mapping[Path, Path | None], scratch: Path) -> None:
@@ -138,5 +152,8 @@ def _replace_all(files: Mapping[Path, Path | None], scratch: Path) -> None:
                     os.replace(new, target)
                 else:
                     target.unlink()
-            undo.callback(partial(shutil.move, copy, target) if copy else target.unlink)
+            if copy:
+                undo.callback(shutil.move, copy, target)
+            else:
+                undo.callback(target.unlink)
         undo.pop_all()

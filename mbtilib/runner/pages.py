@@ -22,6 +22,8 @@ TEMPLATES = Environment(
     loader=PackageLoader("mbtilib.runner"), autoescape=select_autoescape(), trim_blocks=True, lstrip_blocks=True
 )
 _EQUALS = "<mo>&#x0003D;</mo>"
+_WIDE_SPACE = '<mspace width="2em" />'
+_SECTION_LINK = re.compile(r"(?P<stem>\d+-[^/#]+)\.ipynb(#.*)?")
 
 
 class _Renderer(IPythonRenderer):
@@ -42,8 +44,9 @@ class _Renderer(IPythonRenderer):
             return super().link(text, url.replace("lessons/glossary.md", "../glossary.html"), title)
         if url.startswith("lessons/"):
             return f"{text} (the notebook <code>{html.escape(url)}</code>)"
-        if found := re.fullmatch(r"(\d+-[^/#]+)\.ipynb(#.*)?", url):
-            return super().link(text, f"{found[1]}.html", title) if f"{found[1]}.html" in self.pages else text
+        if found := _SECTION_LINK.fullmatch(url):
+            page = f"{found['stem']}.html"
+            return super().link(text, page, title) if page in self.pages else text
         return super().link(text, url, title)
 
     def heading(self, text: str, level: int, **_: object) -> str:
@@ -84,16 +87,23 @@ def notebook_page(notebook: Path, section: str, changed: Mapping[str, object], p
 
 def outline(notebook: Path) -> dict:
     """An executed notebook's `page` and `title`, and by anchor its `outputs`, each with the heading above it."""
-    headings, outputs = [], {}
+    headings: list[str] = []
+    outputs = {}
     for cell in json.loads(notebook.read_bytes())["cells"]:
         if cell["cell_type"] == "markdown":
-            headings += re.findall(r"(?m)^#+ (.+)", re.sub(r"(?s)```.*?```", "", "".join(cell["source"])))
+            headings += _headings("".join(cell["source"]))
         for output in cell.get("outputs", ()):
             if anchor := output.get("metadata", {}).get("anchor"):
                 text = "".join(output["data"].get("text/markdown", ""))
-                outputs[anchor] = {"heading": "".join(headings[-1:]), "text": text}
-    title = "".join(headings[:1])
+                outputs[anchor] = {"heading": headings[-1] if headings else "", "text": text}
+    title = headings[0] if headings else ""
     return {"notebook": notebook.name, "page": f"{notebook.stem}.html", "title": title, "outputs": outputs}
+
+
+def _headings(source: str) -> list[str]:
+    """The headings of some Markdown. A comment in a block of code is none."""
+    without_code = re.sub(r"```.*?```", "", source, flags=re.DOTALL)
+    return re.findall(r"^#+ (.+)", without_code, flags=re.MULTILINE)
 
 
 def _mathml(latex: str, display: str) -> str:
@@ -103,7 +113,14 @@ def _mathml(latex: str, display: str) -> str:
     except Exception:  # the converter's errors have no common class
         return ""
     start = '<math displaystyle="true">' if display == "block" else "<math>"
-    # The converter spells each symbol as a character reference, which must not be escaped again.
-    terms = [tostring(term, encoding="unicode").replace("&amp;#", "&#") for term in row]
-    breaks = {'<mspace width="2em" />': f"</math></span><span>{start}", _EQUALS: f"</math>{start}{_EQUALS}"}
-    return f"<span>{start}{''.join(breaks.get(term, term) for term in terms)}</math></span>"
+    terms = []
+    for element in row:
+        # The converter spells each symbol as a character reference, which must not be escaped again.
+        term = tostring(element, encoding="unicode").replace("&amp;#", "&#")
+        if term == _WIDE_SPACE:
+            terms.append(f"</math></span><span>{start}")
+        elif term == _EQUALS:
+            terms.append(f"</math>{start}{_EQUALS}")
+        else:
+            terms.append(term)
+    return f"<span>{start}{''.join(terms)}</math></span>"

@@ -15,6 +15,16 @@ _SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION$.*?### END SOLUTION$", re.MULTI
 _HIDDEN_TESTS = re.compile(r"^ *### BEGIN HIDDEN TESTS$.*?### END HIDDEN TESTS$", re.MULTILINE | re.DOTALL)
 
 
+# What `init` copies: the folder that it makes, the folder that it copies from, and a pattern for the files.
+_COPIED = (
+    ("notebooks", bundled.NOTEBOOKS, "*.ipynb"),
+    ("notebooks/lessons", bundled.LESSONS, "*.ipynb"),
+    ("notebooks/lessons", bundled.LESSONS, "*.md"),
+    ("templates", TEMPLATES, "*.toml"),
+    ("data/example", bundled.DATA / "example", "*.*"),
+)
+
+
 def init(folder: str | Path, *, student: bool = False) -> list[Path]:
     """Copy the study's notebooks, prompt templates and example data into a folder, to edit them there.
 
@@ -47,20 +57,17 @@ def init(folder: str | Path, *, student: bool = False) -> list[Path]:
     '00-start.ipynb'
     """
     folder = Path(folder)
-    files = {}
     if folder.is_file():
         raise InputError(f"{folder} is a file. Give a folder.")
-    for name, source, pattern in (
-        ("notebooks", bundled.NOTEBOOKS, "*.ipynb"),
-        ("notebooks/lessons", bundled.LESSONS, "*.ipynb"),
-        ("notebooks/lessons", bundled.LESSONS, "*.md"),
-        ("templates", TEMPLATES, "*.toml"),
-        ("data/example", bundled.DATA / "example", "*.*"),
-    ):
+    files = {}
+    for name, source, pattern in _COPIED:
         for path in sorted(source.glob(pattern)):
             text = path.read_text(encoding="utf-8")
-            files[folder / name / path.name] = without_solutions(text) if student and path.suffix == ".ipynb" else text
-    if edited := [path.name for path, text in files.items() if path.exists() and path.read_bytes() != text.encode()]:
+            if student and path.suffix == ".ipynb":
+                text = without_solutions(text)
+            files[folder / name / path.name] = text
+    edited = [path.name for path, text in files.items() if path.exists() and path.read_bytes() != text.encode()]
+    if edited:
         raise InputError(f"{folder} has other versions of {some(edited)}, so nothing was written. Choose a new folder.")
     for path, text in files.items():
         write_text(path, text)

@@ -25,7 +25,9 @@ def unchecked(ledger: pd.DataFrame) -> pd.DataFrame:
 
 def rebuild(data: Path) -> None:
     inputs = Inputs(release.fetch())
-    listed = [asdict(claim) | {"section": name} for name in claims.SECTIONS for claim in claims.check(name, inputs)]
+    listed = []
+    for section in claims.SECTIONS:
+        listed += [asdict(claim) | {"section": section} for claim in claims.check(section, inputs)]
     write_csv(data / bundled.CLAIMS.name, unchecked(pd.DataFrame(listed)))
     for name, table in inputs.counts().items():
         write_csv(data / "counts" / f"{name}.csv", table)

@@ -88,18 +88,21 @@ def run(
         )
     given = [task.parameters for task in plan.values()]
     with folder.staging(out) as scratch:
-        names = [*folder.FILES, *(f"notebooks/{task.source.name}" for task in plan.values())]
-        folder.check(out, names, given, folder.written(out))
+        executed = [f"notebooks/{task.source.name}" for task in plan.values()]
+        folder.check(out, [*folder.FILES, *executed], given, folder.written(out))
         execute_all(plan, scratch, out, offline=offline, jobs=jobs)
         from mbtilib.runner import report
 
-        old, new = folder.read_records(out), folder.read_records(scratch)
+        old = folder.read_records(out)
+        new = folder.read_records(scratch)
         owners = folder.owners(old | new)
-        if shared := [name for name, sections in owners.items() if len(sections) > 1 and new.keys() & sections]:
+        shared = [name for name, savers in owners.items() if len(savers) > 1 and new.keys() & savers]
+        if shared:
             warn(f"Two sections save {some(shared)}, and only one copy is kept. Rename the exhibit in one of them.")
         ledger = report.write(list(found), scratch, earlier=out)
-        read = [given, [record["parameters"] for record in new.values()]]
-        folder.publish(scratch, out, {*folder.owners(old), folder.FAILED} - owners.keys(), read, folder.written)
+        stale = {*folder.owners(old), folder.FAILED} - owners.keys()
+        recorded = [record["parameters"] for record in new.values()]
+        folder.publish(scratch, out, stale, [given, recorded], folder.written)
     return ledger
 
 
@@ -107,8 +110,9 @@ def find_notebooks(folder: str | Path | None) -> dict[str, Path]:
     """Section to notebook: `02-soft-labels.ipynb` is the section `soft-labels`."""
     pattern = "[0-9]*-*.ipynb"
     if folder is None:
-        ours = any(_is_a_section(path.read_bytes()) for path in Path("notebooks").glob(pattern))
-        folder = "notebooks" if ours and not Path("records").is_dir() else bundled.NOTEBOOKS  # and not a run's copies
+        has_sections = any(_is_a_section(path.read_bytes()) for path in Path("notebooks").glob(pattern))
+        holds_results = Path("records").is_dir()  # so its notebooks are a run's copies
+        folder = "notebooks" if has_sections and not holds_results else bundled.NOTEBOOKS
     paths = sorted(Path(folder).glob(pattern)) or sorted(Path(folder, "notebooks").glob(pattern))
     if not paths:
         raise InputError(f"{folder} holds no notebooks named like 01-quality.ipynb.")
@@ -120,11 +124,13 @@ def find_notebooks(folder: str | Path | None) -> dict[str, Path]:
 
 def make_plan(found: Mapping[str, Path], sections: Sequence[str], parameters: Mapping[str, object]) -> dict[str, Task]:
     """Each chosen section's notebook and checked parameters. Unknown names and wrong values are refused here."""
-    chosen = [sections] if isinstance(sections, str) else sections or found
+    chosen = [sections] if isinstance(sections, str) else list(sections or found)
     for section in chosen:
         check_known("section", section, found)
     defaults = {section: declared(path) for section, path in found.items() if section in chosen}
-    known = dict.fromkeys(name for names in defaults.values() for name in names if name not in SET_BY_THE_RUN)
+    known = []
+    for own in defaults.values():
+        known += [name for name in own if name not in SET_BY_THE_RUN and name not in known]
     for name in parameters:
         if name in SET_BY_THE_RUN:
             place = for_caller(shell=f"-p {name}", python=f"the key {name!r} of `parameters`")

@@ -8,13 +8,14 @@ import pandas as pd
 
 from mbtilib.caller import for_caller, option
 from mbtilib.errors import InputError
-from mbtilib.runner.folder import FAILED, check, publish, read_records, staging, written
+from mbtilib.runner.folder import FAILED, check, publish, read_records, saved_files, staging, written
 from mbtilib.runner.run import find_notebooks, make_plan
 from mbtilib.runner.tasks import execute_all, workers
 from mbtilib.sources.output import slug, write_csv
 from mbtilib.sources.ownership import first_bytes
 
 MAX_VALUES = 50
+_LINKED_TABLE = re.compile(r'href="((?:figures|tables)/[\w-]+\.csv)"')
 
 
 def sweep(
@@ -88,8 +89,10 @@ def sweep(
     found = find_notebooks(notebooks)
     jobs = workers(jobs)
     runs = {value: f"{at}-{slug(value)}" for at, value in enumerate(given, start=1)}
-    tasks = {value: make_plan(found, [section], fixed | {name: given[value]})[section] for value in given}
-    tasks = {value: task._replace(folder=runs[value]) for value, task in tasks.items()}
+    tasks = {}
+    for value in given:
+        plan = make_plan(found, [section], fixed | {name: given[value]})
+        tasks[value] = plan[section]._replace(folder=runs[value])
     read = [task.parameters for task in tasks.values()]
     with staging(out) as scratch:
         old = _written(out)
@@ -98,16 +101,31 @@ def sweep(
         execute_all(named, scratch, out, offline=offline, jobs=jobs)
         from mbtilib.runner import pages, report
 
-        for folder in runs.values():
-            report.write(list(found), scratch / folder, earlier=scratch / folder)
-        records = {value: read_records(scratch / folder).get(section, {}) for value, folder in runs.items()}
-        stacked, figures = _differences({value: scratch / folder for value, folder in runs.items()}, records, name)
+        folders = {value: scratch / folder for value, folder in runs.items()}
+        records = {}
+        for value, folder in folders.items():
+            report.write(list(found), folder, earlier=folder)
+            records[value] = read_records(folder).get(section, {})  # there is none unless the notebook finished
+        stacked, figures = _differences(folders, records, name)
         for file, table in stacked.items():
             write_csv(scratch / file, table)
         outlines = {value: pages.outline(task.executed(scratch)) for value, task in tasks.items()}
-        shown = {"runs": runs, "records": records, "outlines": outlines, "figures": figures, "tables": stacked}
-        pages.write(scratch / "index.html", "sweep.html", section=section, name=name, fixed=fixed, **shown)
-        publish(scratch, out, old, [read, [record.get("parameters") for record in records.values()]], _written)
+        pages.write(
+            scratch / "index.html",
+            "sweep.html",
+            section=section,
+            name=name,
+            fixed=fixed,
+            runs=runs,
+            records=records,
+            outlines=outlines,
+            figures=figures,
+            tables=stacked,
+            conclusions_differ=len({record.get("verdict", "") for record in records.values()}) > 1,
+            observed=_differing_observations(records),
+        )
+        recorded = [record.get("parameters") for record in records.values()]
+        publish(scratch, out, old, [read, recorded], _written)
         return {file: pd.read_csv(out / file) for file in stacked}
 
 
@@ -115,12 +133,14 @@ def _differences(runs: Mapping[str, Path], records: Mapping[str, dict], name: st
     """The tables that differ between the runs, each with the rows of all of them; and the pictures that differ."""
     copies: dict[str, dict[str, Path]] = {}
     for value, record in records.items():
-        for file in (file for exhibit in record.get("exhibits", ()) for file in exhibit["files"]):
+        for file in saved_files(record.get("exhibits", ())):
             if file.startswith(("figures/", "tables/")) and file.endswith((".csv", ".png")):
                 copies.setdefault(file, {})[value] = runs[value] / file
-    stacked, figures = {}, []
+    stacked = {}
+    figures = []
     for file, paths in copies.items():
-        if len(paths) == len(runs) and len({path.read_bytes() for path in paths.values()}) == 1:
+        is_in_every_run = len(paths) == len(runs)
+        if is_in_every_run and len({path.read_bytes() for path in paths.values()}) == 1:
             continue
         if file.endswith(".png"):
             figures.append(file)
@@ -131,11 +151,24 @@ def _differences(runs: Mapping[str, Path], records: Mapping[str, dict], name: st
     return stacked, figures
 
 
+def _differing_observations(records: Mapping[str, dict]) -> list[str]:
+    """The ids of the observations that some run lacks or words differently."""
+    by_run = [record.get("observations", {}) for record in records.values()]
+    differing = []
+    for observations in by_run:
+        for name, text in observations.items():
+            if name not in differing and any(other.get(name) != text for other in by_run):
+                differing.append(name)
+    return differing
+
+
 def _written(out: Path) -> set[str]:
     """The files of this folder that a sweep wrote: its runs, its page, and the stacked tables that the page links."""
     names = written(out) & {FAILED}
     for folder in out.glob("[0-9]*-*/"):
         names |= {f"{folder.name}/{name}" for name in written(folder)}
-    if "<title>Sweep of " in first_bytes(page := out / "index.html"):
-        names |= {page.name, *re.findall(r'href="((?:figures|tables)/[\w-]+\.csv)"', page.read_text(encoding="utf-8"))}
+    page = out / "index.html"
+    if "<title>Sweep of " in first_bytes(page):
+        names.add(page.name)
+        names.update(_LINKED_TABLE.findall(page.read_text(encoding="utf-8")))
     return names

@@ -46,12 +46,13 @@ def execute_all(tasks: Mapping[str, Task], scratch: Path, out: Path, *, offline:
 
     def work(task: Task) -> float:
         start = time.perf_counter()
-        task.executed(scratch).parent.mkdir(parents=True, exist_ok=True)
+        target = task.executed(scratch)
+        target.parent.mkdir(parents=True, exist_ok=True)
         # The release was fetched a moment ago if it could be, so no notebook need try again.
         parameters = task.parameters | {"out": str(scratch.resolve() / task.folder), "offline": True}
         about = {"section": task.section, "home": str(task.source.parent), "out": str(out / task.folder)}
-        execute.execute(task.source, parameters, task.executed(scratch), {RUN_VARIABLE: json.dumps(about)}, kernels)
-        execute.tidy(task.executed(scratch), about["out"])
+        execute.execute(task.source, parameters, target, {RUN_VARIABLE: json.dumps(about)}, kernels)
+        execute.tidy(target, about["out"])
         return time.perf_counter() - start
 
     if not release.available(offline=offline):
@@ -60,7 +61,8 @@ def execute_all(tasks: Mapping[str, Task], scratch: Path, out: Path, *, offline:
     own = "" if home.resolve() == bundled.NOTEBOOKS else f" from {home}"
     print(f"Running {', '.join(tasks)}{own}", file=sys.stderr)
     with ThreadPoolExecutor(jobs) as pool:
-        running = {pool.submit(work, tasks[name]): name for name in reversed([*tasks])}  # later sections take longer
+        longest_first = reversed(list(tasks))  # later sections take longer
+        running = {pool.submit(work, tasks[name]): name for name in longest_first}
         try:
             import_module("mbtilib.runner.report")  # slow, so it is done while the notebooks run
             while running:  # on Windows, Ctrl-C cannot end a wait that has no timeout
@@ -69,7 +71,10 @@ def execute_all(tasks: Mapping[str, Task], scratch: Path, out: Path, *, offline:
                     print(f"  {name}: done in {job.result():.0f} s", file=sys.stderr)
         except InputError as error:
             failed = tasks[name].executed(scratch)
-            where = f" See {shutil.copyfile(failed, out / FAILED)}." if failed.exists() else ""
+            where = ""
+            if failed.exists():
+                shutil.copyfile(failed, out / FAILED)
+                where = f" See {out / FAILED}."
             raise InputError(f"{name}: {str(error).rstrip('.')}.{where} Earlier results are unchanged.") from None
         finally:
             pool.shutdown(wait=False, cancel_futures=True)

@@ -56,6 +56,9 @@ def find_adaptation(words: str, sent: Request, fixed: Collection[str]) -> Adapta
     mentions = {}
     for each in ADAPTATIONS:
         changed = adapted(sent, each)
-        if changed != sent and all(changed.get(name) == sent.get(name) for name in fixed):
+        keeps_the_fixed = all(changed.get(name) == sent.get(name) for name in fixed)
+        if changed != sent and keeps_the_fixed:
             mentions[each] = len(re.findall(each.names, words, re.I))
-    return max(mentions, key=mentions.__getitem__) if any(mentions.values()) else None
+    if not any(mentions.values()):
+        return None
+    return max(mentions, key=lambda each: mentions[each])

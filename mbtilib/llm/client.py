@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
-from functools import reduce
 from itertools import count
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
@@ -29,7 +28,11 @@ LONGEST_WAIT = 300  # that a server may ask for
 MAX_CONCURRENCY = 512
 ExtraBody = str | Mapping[str, Any] | None
 _PUT_THE_KEY = f"Put a key in {KEY_VARIABLE}."
-_SECRET = r'(api.?key|secret|password|authorization|credential)[\w-]*":|("|(access|auth|session|api).?)token":'
+# The name of a field in JSON that holds a secret.
+_SECRET = (
+    r'(api.?key|secret|password|authorization|credential)[\w-]*":'
+    r'|("|(access|auth|session|api).?)token":'  # but not a model's token, as in `eos_token`
+)
 
 
 @dataclass
@@ -50,12 +53,15 @@ class Settings:
         self.extra_body = _read_extra_body(self.extra_body)
         if not 1 <= self.concurrency <= MAX_CONCURRENCY:
             raise InputError(f"{option('concurrency')} must be from 1 to {MAX_CONCURRENCY}.")
-        if not (self.model.strip() and 0 <= (self.temperature or 0) <= 2 and self.max_tokens >= 1 and self.timeout > 0):
+        has_temperature_in_range = self.temperature is None or 0 <= self.temperature <= 2
+        if not (self.model.strip() and has_temperature_in_range and self.max_tokens >= 1 and self.timeout > 0):
             raise InputError(
                 f"Give a {option('model')}, a {option('temperature')} from 0 to 2, and a {option('max_tokens')} and "
                 f"{option('timeout')} above 0."
             )
-        reserved = {"model", "messages", "stream"} | ({"response_format"} if self.constrain else set())
+        reserved = {"model", "messages", "stream"}
+        if self.constrain:
+            reserved.add("response_format")
         if taken := reserved & self.extra_body.keys():
             raise InputError(f"{option('extra_body')} cannot set `{min(taken)}`, which this run needs. Leave it out.")
 
@@ -86,7 +92,8 @@ def _api_key() -> str:
 
 def _without_the_key(text: str) -> str:
     """Some servers echo the key. A very short one is a placeholder, which may well occur in a reply."""
-    return text.replace(key, "[key]") if len(key := _api_key()) >= 8 else text
+    key = _api_key()
+    return text.replace(key, "[key]") if len(key) >= 8 else text
 
 
 def endpoint(base_url: str) -> str:
@@ -119,7 +126,9 @@ class Client:
     def connect(self) -> openai.AsyncOpenAI:
         address, _, query = self.url.partition("?")
         # Azure takes a key in a header of its own, which a redirect would carry along. An Entra token is a bearer's.
-        headers = {"api-key": _api_key()} if query and not _api_key().startswith("eyJ") else {}
+        is_for_azure = bool(query)
+        is_entra_token = _api_key().startswith("eyJ")
+        headers = {"api-key": _api_key()} if is_for_azure and not is_entra_token else {}
         try:
             http = openai.DefaultAsyncHttpxClient(follow_redirects=not headers)
         except Exception:  # the kind differs by version and by mistake, and the words may hold the proxy's password
@@ -148,7 +157,9 @@ class Client:
         for tries in count(1):
             while (pause := self._paused_until - time.monotonic()) > 0:
                 await asyncio.sleep(pause)
-            sent = reduce(adapted, self._adaptations + trying, request)
+            sent = request
+            for adaptation in self._adaptations + trying:
+                sent = adapted(sent, adaptation)
             try:
                 body = await self._post(sent)
                 reply = read_response(body)
@@ -157,12 +168,14 @@ class Client:
                 await _wait_or_raise(waits[RETRY], self._lost(error))
             except Complaint as complaint:
                 fixed = self._settings.extra_body if may_adapt else sent
-                remedy = find_remedy(complaint, sent, fixed, is_lasting=tries > len(WAITS) and not answered)
+                is_lasting = tries > len(WAITS) and not answered
+                remedy = find_remedy(complaint, sent, fixed, is_lasting=is_lasting)
                 if isinstance(remedy, Adaptation):
                     trying.append(remedy)
                 elif remedy == PAUSE:
                     if self._answered > answered:  # the limit does lift, and other requests were quicker
-                        waits[PAUSE], answered = iter(RATE_WAITS), self._answered
+                        waits[PAUSE] = iter(RATE_WAITS)
+                        answered = self._answered
                     self._pause(complaint, next(waits[PAUSE], None))
                 else:
                     await _wait_or_raise(waits[remedy], ItemError(SERVER_ERROR, str(complaint)))
@@ -201,9 +214,11 @@ class Client:
             cause = "The rate limit does not lift" if complaint.status.startswith("429") else "The server stays busy"
             raise ServerError(f"{cause} ({complaint}). Try later, or lower {option('concurrency')}.")
         seconds = fallback if asked is None else asked
-        if time.monotonic() + seconds > max(self._paused_until, time.monotonic()) + 5:
+        now = time.monotonic()
+        added = now + seconds - max(self._paused_until, now)
+        if added > 5:  # seconds; a shorter wait is not worth a line
             tell(f"Waiting {seconds:.0f} s ({complaint}).")
-        self._paused_until = max(self._paused_until, time.monotonic() + seconds)
+        self._paused_until = max(self._paused_until, now + seconds)
 
 
 def _asked_delay(complaint: Complaint) -> float | None:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 
 from mbtilib.llm.adaptations import NEWER_LIMIT, Request
 from mbtilib.llm.replies import ItemError, Reply, ServerError
@@ -33,23 +32,40 @@ class CutFinder:
 
     def __init__(self, count: Callable[[Request], Awaitable[int]]) -> None:
         self._count = count
-        self._most_tokens = self._most_bytes = 0
+        # The longest prompts that passed a probe.
+        self._most_tokens = 0
+        self._most_bytes = 0
 
     async def was_cut(self, request: Request, reply: Reply, tokens_before: int) -> bool:
         """`tokens_before` is the count for the dialogue's previous turn, which had two messages fewer."""
-        tokens, messages = reply.usage["prompt_tokens"], request["messages"]
-        failed_to_grow = tokens_before >= SMALLEST_CONTEXT and 0 < tokens < tokens_before + fewest_tokens(messages[-2:])
-        if failed_to_grow or SMALLEST_CONTEXT <= tokens < fewest_tokens(messages):
+        tokens = reply.usage["prompt_tokens"]
+        messages = request["messages"]
+        if tokens_before >= SMALLEST_CONTEXT and 0 < tokens < tokens_before + fewest_tokens(messages[-2:]):
+            return True  # the count failed to grow with the dialogue
+        if SMALLEST_CONTEXT <= tokens < fewest_tokens(messages):
             return True
+
         size = sum(len(message["content"].encode()) for message in messages)
         is_round = tokens % 512 in (511, 0, 2, 3)  # a server may leave room for a token, or keep a few beside the half
         is_longest = reply.is_from_ollama and (tokens > self._most_tokens or size > self._most_bytes)
-        if SMALLEST_CONTEXT <= tokens <= size and (is_round or is_longest):
-            padded = [*messages[:-1], messages[-1] | {"content": messages[-1]["content"] + _PADDING}]
-            limit = NEWER_LIMIT if NEWER_LIMIT in request else "max_tokens"
-            with suppress(ItemError, ServerError):  # a server that refuses a prompt does not cut it
-                # A cut prompt's count stays as it is. If it falls, only the padding overflowed the context.
-                if await self._count(request | {"messages": padded, limit: 1}) == tokens:
-                    return True
-                self._most_tokens, self._most_bytes = max(self._most_tokens, tokens), max(self._most_bytes, size)
+        needs_a_probe = SMALLEST_CONTEXT <= tokens <= size and (is_round or is_longest)
+        if not needs_a_probe:
+            return False
+        try:
+            padded_tokens = await self._count(_padded(request))
+        except (ItemError, ServerError):  # a server that refuses a prompt does not cut it
+            return False
+        # A cut prompt's count stays as it is. If it falls, only the padding overflowed the context.
+        if padded_tokens == tokens:
+            return True
+        self._most_tokens = max(self._most_tokens, tokens)
+        self._most_bytes = max(self._most_bytes, size)
         return False
+
+
+def _padded(request: Request) -> Request:
+    """The request with a few more words in its last message, and room for one token of reply."""
+    *earlier, last = request["messages"]
+    longer = last | {"content": last["content"] + _PADDING}
+    limit = NEWER_LIMIT if NEWER_LIMIT in request else "max_tokens"
+    return request | {"messages": [*earlier, longer], limit: 1}

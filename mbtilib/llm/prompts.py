@@ -38,8 +38,11 @@ class AnswerForm(NamedTuple):
     @property
     def shown(self) -> str:
         """For the prompt, since some servers never show the schema to the model, and others ignore it."""
-        first, *_, last = self.options
-        answer = f"<{first} to {last}>" if isinstance(first, int) else f'"<{"/".join(map(str, self.options))}>"'
+        if isinstance(self.options[0], int):
+            answer = f"<{self.options[0]} to {self.options[-1]}>"
+        else:
+            listed = "/".join(map(str, self.options))
+            answer = f'"<{listed}>"'
         reasoning = '"reasoning": "<a few sentences>", ' if self.reasons else ""
         return f'{{{reasoning}"{self.field}": {answer}}}'
 
@@ -81,8 +84,14 @@ def count_tokens(text: str) -> int:
 
 def numbered(posts: Sequence[str]) -> str:
     """As in the release: very short posts are dropped, and the rest are cut and numbered."""
-    kept = [found[0] for post in posts if len(post) >= SHORTEST_POST and (found := _KEPT.match(post))]
-    return "\n".join(f"Post {number}: {' '.join(text.split())}" for number, text in enumerate(kept, start=1))
+    lines: list[str] = []
+    for post in posts:
+        if len(post) < SHORTEST_POST:
+            continue
+        if start := _KEPT.match(post):
+            text = " ".join(start[0].split())
+            lines.append(f"Post {len(lines) + 1}: {text}")
+    return "\n".join(lines)
 
 
 def profile_text(degrees: Mapping[str, float]) -> str:
@@ -102,7 +111,8 @@ class Prompts:
         self._constrain = constrain
         if folder is None:
             return
-        texts, items = (Path(folder, f"{name}.toml") for name in ("prompts", "questionnaire"))
+        texts = Path(folder, "prompts.toml")
+        items = Path(folder, "questionnaire.toml")
         if not (texts.is_file() or items.is_file()):
             init = for_caller(shell="mbtilib init DIR", python='mbtilib.init("DIR")')
             raise InputError(f"{folder} holds neither {texts.name} nor {items.name}. `{init}` writes DIR/templates.")
@@ -110,7 +120,7 @@ class Prompts:
         for name, rows in _entries(items).items():
             if name not in DIMENSIONS and get_close_matches(name, DIMENSIONS):
                 raise unknown(f"entry of {items.name}", name, DIMENSIONS)
-            if not (isinstance(rows, list) and rows and all(isinstance(row, list) and len(row) == 3 for row in rows)):
+            if not _is_a_questionnaire(rows):
                 raise InputError(f"{items.name}: {name} must be a list of [question, option A, option B].")
             self.items[name] = rows
 
@@ -119,7 +129,8 @@ class Prompts:
             check_known("entry of prompts.toml", name, self.texts)
             _check_template(name, text, self.texts[name])
         changed = {name for name in own if own[name] != self.texts[name]}
-        unused = sorted(name for name in changed if f"{name}_json" in self.texts.keys() - changed)
+        unchanged = self.texts.keys() - changed
+        unused = sorted(name for name in changed if f"{name}_json" in unchanged)
         if self._constrain and unused:
             warn(
                 f"prompts.toml: {option('constrain', True)} does not use {some(unused)}. Change the entries that "
@@ -130,52 +141,66 @@ class Prompts:
     def check(self, method: str, traits: Sequence[RatedTrait]) -> None:
         """Refuse traits that this method or these templates cannot ask about."""
         others = [trait.name for trait in traits if trait.name not in DIMENSIONS]
-        if method == "psycot" and (lacking := [name for name in others if not self._questionnaire(name)]):
+        if not others:
+            return
+        lacking = [name for name in others if not self._questionnaire(name)]
+        if method == "psycot" and lacking:
             raise InputError(
                 f"PsyCoT has no questionnaire for {some(lacking)}. Choose another {option('method')}, or add the "
                 f"items to a questionnaire.toml and pass its folder as {option('templates')}."
             )
-        if others and (mbti := [name for name, text in self.texts.items() if "one MBTI preference" in text]):
+        mbti = [name for name, text in self.texts.items() if "one MBTI preference" in text]
+        if mbti:
             raise InputError(f'prompts.toml: {some(mbti)} calls {others[0]} "one MBTI preference". Use $subject there.')
 
     def rating(
         self, method: str, labels: str, trait: RatedTrait, posts: str, examples: Sequence[tuple[str, float]] = ()
     ) -> Dialogue:
         """The dialogue that rates one writer. `examples` are other writers' posts and labels, for few-shot."""
-        form = (SCORE if labels == "soft" else POLE)._replace(reasons=method == "step-by-step")
+        form = SCORE if labels == "soft" else POLE
+        form = form._replace(reasons=method == "step-by-step")
         named = "one MBTI preference" if trait.name in DIMENSIONS else f"one trait, {trait.name}"
         words = {"first": trait.first, "second": trait.second, "subject": named}
         kind = "digit" if method == "logprob" and not self._constrain else labels
         answer = self._fill(f"answer_{kind}", form=form.shown, **words)
 
         def fill(name: str, **values: str) -> str:
-            return self._fill(name, **{"posts": posts, "answer": answer} | words | values)
+            usual = {"posts": posts, "answer": answer} | words
+            return self._fill(name, **(usual | values))
 
         if method == "step-by-step":
             return Dialogue(fill("step_by_step_system"), [fill("zero_shot_user"), fill("final_question")], [None, form])
         if method == "psycot":
             rows = self._questionnaire(trait.name)
             items = [fill("psycot_item", question=question, a=a, b=b, form=ITEM.shown) for question, a, b in rows]
-            return Dialogue(fill("psycot_system"), [*items, fill("final_question")], [*[ITEM] * len(items), form])
+            forms = [ITEM] * len(items) + [form]
+            return Dialogue(fill("psycot_system"), [*items, fill("final_question")], forms)
         shown = (fill("few_shot_example", posts=text, verdict=self._verdict(label, form)) for text, label in examples)
         turn = fill(f"{method.replace('-', '_')}_user", examples="\n\n".join(shown))
         return Dialogue(fill("zero_shot_system"), [turn], [form])
 
     def stress(self, post: str, degrees: Mapping[str, float] | None) -> Dialogue:
-        profile = {} if degrees is None else {"profile": profile_text(degrees)}
-        turn = self._fill("stress_profile" if profile else "stress_plain", post=post, form=STRESS.shown, **profile)
+        if degrees is None:
+            turn = self._fill("stress_plain", post=post, form=STRESS.shown)
+        else:
+            turn = self._fill("stress_profile", post=post, form=STRESS.shown, profile=profile_text(degrees))
         return Dialogue(self._fill("stress_system"), [turn], [STRESS])
 
     def _questionnaire(self, trait: str) -> list[list[str]]:
-        return next((rows for name, rows in self.items.items() if column_key(name) == column_key(trait)), [])
+        for name, rows in self.items.items():
+            if column_key(name) == column_key(trait):
+                return rows
+        return []
 
     def _fill(self, name: str, **values: str) -> str:
-        text = self.texts.get(f"{name}_json") if self._constrain else None
-        return Template(self.texts[name] if text is None else text).substitute(values)
+        if self._constrain and f"{name}_json" in self.texts:
+            name = f"{name}_json"
+        return Template(self.texts[name]).substitute(values)
 
     def _verdict(self, label: float, form: AnswerForm) -> str:
         if self._constrain:
-            return json.dumps({form.field: form.options[round(label * (len(form.options) - 1))]})
+            nearest = round(label * (len(form.options) - 1))
+            return json.dumps({form.field: form.options[nearest]})
         if form == POLE:
             return f"CHOICE: {form.options[int(label)]}"
         return f"[[{round(soft_to_score(label), 2):g}]]"
@@ -186,6 +211,12 @@ def _entries(path: Path) -> dict[str, Any]:
         return tomllib.loads(read_text(path)) if path.is_file() else {}
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{path.name} is not valid TOML: {error}.") from None
+
+
+def _is_a_questionnaire(rows: object) -> bool:
+    if not isinstance(rows, list) or not rows:
+        return False
+    return all(isinstance(row, list) and len(row) == 3 for row in rows)
 
 
 def _check_template(name: str, text: object, original: str) -> None:

@@ -8,20 +8,32 @@ import re
 
 _NAME = r"[\w:]{0,20}(?:think|thought|reason|analysis|scratchpad)\w{0,20}"
 _OPENS = rf"""
-    # <seed:think>, ◁think▷ and <|START_THINKING|>. In `CHOICE: <Thinking>` the word is a pole.
-    [<◁] (?<!:\ <) \|? (?!end_|(?-i:Thinking)) {_NAME} \|? [>▷] | \[think\] | <unused94>
-    # The channels of Gemma and gpt-oss, and the latter's when the server has left out the special tokens.
-    | <\|channel\|?> \s* (?:thought|analysis) | \A(?-i:analysis(?=[A-Z]))
+    [<◁] (?<!:\ <) \|?                          # as in <seed:think>, ◁think▷ and <|START_THINKING|>,
+        (?!end_|(?-i:Thinking))                 # but in `CHOICE: <Thinking>` the word is a pole
+        {_NAME} \|? [>▷]
+    | \[think\]
+    | <unused94>
+    | <\|channel\|?> \s* (?:thought|analysis)   # the channels of Gemma and gpt-oss
+    | \A(?-i:analysis(?=[A-Z]))                 # gpt-oss, when the server has left out the special tokens
 """
 _CLOSES = rf"""
-    [<◁\[] \|? (?:/|end_) {_NAME} \|? [>▷\]] | <unused95> | <channel\|>
-    # gpt-oss, Apriel and Granite mark where the answer begins.
-    | <\|channel\|> (?: final .{{0,40}}? <\|message\|> | analysis<\|message\|> (?:(?!<\|).)* <\|end\|> )
-    | assistantfinal | \[begin\ final\ response\] | \A.{{6,9}}\ my\ thought\ process: .* \ my\ response:
+    [<◁\[] \|? (?:/|end_) {_NAME} \|? [>▷\]]    # as in </think>, [/THINK] and <|END_THINKING|>
+    | <unused95>
+    | <channel\|>                               # Gemma
+    | <\|channel\|> (?:                         # gpt-oss: the final channel begins, or that of analysis ends
+        final .{{0,40}}? <\|message\|>
+        | analysis<\|message\|> (?:(?!<\|).)* <\|end\|>
+    )
+    | assistantfinal                            # gpt-oss, without the special tokens
+    | \[begin\ final\ response\]                # Apriel
+    | \A.{{6,9}}\ my\ thought\ process: .* \ my\ response:  # Granite
 """
-_OPENING, _CLOSING = (re.compile(each, re.I | re.S | re.X) for each in (_OPENS, _CLOSES))
-_BLOCK = re.compile(rf"(?:{_OPENS}) (?:(?!{_OPENS}).)*? (?:{_CLOSES})", re.I | re.S | re.X)
+_FLAGS = re.IGNORECASE | re.DOTALL | re.VERBOSE
+_OPENING = re.compile(_OPENS, _FLAGS)
+_CLOSING = re.compile(_CLOSES, _FLAGS)
+_BLOCK = re.compile(rf"(?:{_OPENS}) (?:(?!{_OPENS}).)*? (?:{_CLOSES})", _FLAGS)
 _SIGNS = ("<", "◁", "[/", "[THINK", "[think", "[BEGIN", "assistantfinal", "my response:")  # far quicker to look for
+# The markers that such models put around the answer itself.
 _FRAME = re.compile(r"<\|start\|>assistant|<\|\w+\|?>|<\w+\|>|</?(?:answer|response)>|\[END FINAL RESPONSE\]")
 
 
@@ -35,7 +47,9 @@ def visible(reply: str | None) -> str:
     text = outside_think_tags(reply)
     if not (text.startswith("analysis") or any(sign in text for sign in _SIGNS)):
         return text
-    said = _OPENING.split(_CLOSING.split(_BLOCK.sub("\n", text))[-1])[0]
+    said = _BLOCK.sub("\n", text)
+    said = _CLOSING.split(said)[-1]
+    said = _OPENING.split(said)[0]
     return text if said == text else _FRAME.sub("", said)
 
 

@@ -11,10 +11,13 @@ from mbtilib.sources.predictions import OK, TRUNCATED, UNREADABLE
 SERVER_ERROR = "server-error"
 REJECTED = "rejected"
 # Servers have many words for a reply that was cut off, and few for one that is whole. So we list the latter.
-_WHOLE = r"|stop(ped|_sequence|_token|_word)?|eos(_token)?|end(_turn|_?of\w+)?|completed?|finished|normal|tool_\w+"
+_WHOLE = (
+    r"|stop(ped|_sequence|_token|_word)?"  # the empty first choice is for a server that gives no reason
+    r"|eos(_token)?|end(_turn|_?of\w+)?|completed?|finished|normal|tool_\w+"
+)
 _FILTERED = r"filter|safety|sensitive|refusal|recitation|prohibited|blocklist|guardrail"
 _COUNTS = ("prompt_tokens", "completion_tokens")
-_STRING = r'"((?:[^"\\]|\\.)*)"'
+_STRING = r'"((?:[^"\\]|\\.)*)"'  # in JSON
 
 
 class ServerError(InputError):
@@ -54,14 +57,17 @@ class Reply:
         content = message.get("content") or message.get("refusal") or ""
         parts = content if isinstance(content, list) else [{"text": content}]
         said = [part for part in parts if not re.search("think|thought|reason", str(part.get("type")))]
-        self.text, self.with_thoughts = _joined(said), _joined(parts)
+        self.text = _joined(said)
+        self.with_thoughts = _joined(parts)
         has_error = data.get("error") or choice.get("error")
-        if finish in ("error", "abort") or (has_error and not (self.with_thoughts and finish == "stop")):
-            raise ValueError
+        ended_well = self.with_thoughts and finish == "stop"
+        if finish in ("error", "abort") or (has_error and not ended_well):
+            raise ValueError("The response holds an error and no reply.")
         self.truncated = not re.fullmatch(_WHOLE, finish, re.I)
         self.thought_apart = bool(said != parts or message.get("reasoning") or message.get("reasoning_content"))
         self.logprobs = (choice.get("logprobs") or {}).get("content") or []
-        self.usage = {name: int((data.get("usage") or {}).get(name) or 0) for name in _COUNTS}
+        usage = data.get("usage") or {}
+        self.usage = {name: int(usage.get(name) or 0) for name in _COUNTS}
         self.is_from_ollama = "ollama" in str(data.get("system_fingerprint"))
 
     def status(self, answer: object) -> str:
@@ -87,7 +93,8 @@ def _joined(parts: list[dict[str, str]]) -> str:
 
 def _error_within(body: str) -> Complaint:
     """An error that a gateway sent with 200, without the model's own words."""
-    words = re.sub(rf'"content":\s*{_STRING}', "", body[max(body.find('"error":'), 0) :])
+    start = max(body.find('"error":'), 0)
+    words = re.sub(rf'"content":\s*{_STRING}', "", body[start:])
     if code := re.search(r'"(?:code|status|status_code)":\s*"?([45]\d\d)\b', words):
         return Complaint(f"{code[1]} in 200", words)
     is_rate_limit = re.search("rate.?limit|too many requests|resource.exhausted|quota", words, re.I)
@@ -97,4 +104,5 @@ def _error_within(body: str) -> Complaint:
 def brief(words: str) -> str:
     """A server's complaint, on one line."""
     message = re.search(rf'"(?:message|detail)":\s*{_STRING}', words)
-    return " ".join(re.sub(r"[\x00-\x1f]", " ", message[1] if message else words).split())[:200]
+    printable = re.sub(r"[\x00-\x1f]", " ", message[1] if message else words)
+    return " ".join(printable.split())[:200]

@@ -49,11 +49,11 @@ class Run:
     def report(self) -> str:
         counts = self.table["status"].value_counts()
         used = Counter(self.usage)
-        parts = [f"{counts.get(OK, 0):,} read"]
-        for name, is_one in ("unreadable", counts.index.isin(NO_ANSWER)), ("failed", ~counts.index.isin(REPLIED)):
-            causes = ", ".join(f"{n:,} {why}" for why, n in counts[is_one].items())
-            total = f"{counts[is_one].sum():,} {name}"
-            parts.append(total if causes in ("", total) else f"{total} ({causes})")
+        parts = [
+            f"{counts.get(OK, 0):,} read",
+            _with_causes(counts[counts.index.isin(NO_ANSWER)], "unreadable"),
+            _with_causes(counts[~counts.index.isin(REPLIED)], "failed"),
+        ]
         probes = f" {used['probes']:,} more checked for a cut prompt." if used["probes"] else ""
         lines = [
             f"{len(self.table):,} answers: {', '.join(parts)}.",
@@ -99,6 +99,13 @@ class Estimate:
         )
 
 
+def _with_causes(counts: pd.Series, name: str) -> str:
+    """The total of some statuses under one name, and their own counts if those say more: `3 failed (3 timeout)`."""
+    total = f"{counts.sum():,} {name}"
+    causes = ", ".join(f"{count:,} {status}" for status, count in counts.items())
+    return total if causes in ("", total) else f"{total} ({causes})"
+
+
 def estimate(dialogues: Iterable[Dialogue], max_tokens: int) -> Estimate:
     prompt = ""
     requests = tokens = 0
@@ -115,8 +122,10 @@ def estimate(dialogues: Iterable[Dialogue], max_tokens: int) -> Estimate:
 
 
 def more_tokens_advice() -> str:
-    limit, constrain = option("max_tokens"), option("constrain", True)
-    return f"Raise {limit}, to several thousand for a reasoning model; or use {constrain} if it rambles."
+    return (
+        f"Raise {option('max_tokens')}, to several thousand for a reasoning model; "
+        f"or use {option('constrain', True)} if it rambles."
+    )
 
 
 def system_name(model: str, method: str, labels: str, constrain: bool = False) -> str:
@@ -130,6 +139,8 @@ def model_and_method(systems: pd.Series) -> pd.DataFrame:
 
     def parts(name: str) -> tuple[str, str]:
         model, _, method = name.removesuffix(_HARD).rpartition(" ")
-        return (model, method) if model and method.removesuffix("+calibrated") in METHODS else (name, "other")
+        if model and method.removesuffix("+calibrated") in METHODS:
+            return model, method
+        return name, "other"
 
     return pd.DataFrame(map(cache(parts), systems), systems.index, ["model", "method"])

@@ -19,7 +19,7 @@ from mbtilib.llm.client import Client, Settings
 from mbtilib.llm.prompts import Dialogue
 from mbtilib.llm.reasoning import outside_think_tags, visible
 from mbtilib.llm.replies import SERVER_ERROR, Complaint, ItemError, Reply, ServerError, brief, read_response
-from mbtilib.llm.results import Estimate, Run, more_tokens_advice  # noqa: F401 (released programs import the classes)
+from mbtilib.llm.results import more_tokens_advice
 from mbtilib.llm.store import Store, request_key
 from mbtilib.sources.output import write_csv
 from mbtilib.sources.predictions import OK, REPLIED, TRUNCATED
@@ -59,7 +59,9 @@ class Runner:
         self._store = store
         self._client = Client(settings)
         self._stopped: BaseException | None = None
-        self._failures = self._read = self._cut_off = 0
+        self._failures = 0  # in a row
+        self._read = 0  # dialogues whose answer was read
+        self._cut_off = 0  # new replies that reached the token limit with no answer
         self._asking: dict[str, asyncio.Task[Reply]] = {}
         self._cuts = cut_prompts.CutFinder(self._probe)
         self._warn_once = cache(warn)
@@ -90,7 +92,8 @@ class Runner:
 
         async def worker() -> None:
             for job in jobs:
-                rows.append(row := job.about | {"status": "not-run"})
+                row = job.about | {"status": "not-run"}
+                rows.append(row)
                 try:
                     row |= await self._converse(job)
                 except ItemError as error:
@@ -102,8 +105,9 @@ class Runner:
 
         async with self._client.connect():
             workers = asyncio.gather(*(worker() for _ in range(self._settings.concurrency)))
-            while not (await asyncio.wait([workers], timeout=0.1))[0]:
-                if self._stopped:
+            while not workers.done():
+                await asyncio.wait([workers], timeout=0.1)
+                if self._stopped and not workers.done():
                     await asyncio.wait([workers], timeout=1)  # replies on their way are paid for
                     for task in self._asking.values():
                         task.cancel()
@@ -132,16 +136,19 @@ class Runner:
             tokens = 0 if key == old_key else reply.usage["prompt_tokens"]  # without drafts, the next may have fewer
             said.append(visible(reply.text).strip())
             said_with_drafts.append(outside_think_tags(reply.with_thoughts).strip())
-            row = job.read(reply) if number == len(job.dialogue.turns) else {"status": reply.status(said[-1] or None)}
+            is_last = number == len(job.dialogue.turns)
+            row = job.read(reply) if is_last else {"status": reply.status(said[-1] or None)}
             if is_new and row["status"] == TRUNCATED:
                 self._note_cut_off()
-        self._read += row["status"] == OK
+        if row["status"] == OK:
+            self._read += 1
         return row
 
     def _request(self, job: Job, said: list[str]) -> tuple[Request, str]:
         """The request that follows what the model has `said` so far, and its key."""
         request = self._fields | {"messages": job.dialogue.messages(said)}
-        if self._settings.constrain and (form := job.dialogue.forms[len(said)]):
+        form = job.dialogue.forms[len(said)]
+        if self._settings.constrain and form:
             request["response_format"] = form.response_format(self._settings.max_tokens)
         return request, request_key(self._client.url, request, job.about["repeat"])
 
@@ -149,7 +156,10 @@ class Runner:
         """Two jobs can make the very same request, as when a profile is 50/50 either way round. It is sent once."""
         if key in self._asking or key in self._store.keys:
             try:
-                reply = await self._asking[key] if key in self._asking else read_response(self._store.get(key))
+                if key in self._asking:
+                    reply = await self._asking[key]
+                else:
+                    reply = read_response(self._store.get(key))
                 self.usage["stored"] += 1
                 return reply
             except Complaint:  # an earlier release took it for an empty reply
@@ -184,20 +194,24 @@ class Runner:
             cure = f"Choose another {option('method')}, or a server such as vLLM or llama.cpp."
             raise ServerError(f"The server returned no log probabilities. {cure}")
         is_constrained = self._settings.constrain and "response_format" in request
-        if is_constrained and reply.text and not reply.truncated and as_object(reply.text, visible(reply.text)) is None:
+        should_be_json = is_constrained and reply.text and not reply.truncated
+        if should_be_json and as_object(reply.text, visible(reply.text)) is None:
             self._warn_once(f"A reply was not JSON, so the server may ignore {option('constrain')}. It is still read.")
 
     async def _probe(self, request: Request) -> int:
-        *_, reply = await self._client.ask(request, may_adapt=False)
+        _, _, reply = await self._client.ask(request, may_adapt=False)
         self.usage.update(reply.usage, probes=1)
         return reply.usage["prompt_tokens"]
 
     def _note_failure(self, error: ItemError) -> None:
-        self._failures += not error.is_its_own
-        most, cause = FAILURES_IN_A_ROW, brief(error.detail)
+        if not error.is_its_own:
+            self._failures += 1
         if error.status == "timeout":  # these are slow to fail, so one more than were in flight together is enough
             most = min(self._settings.concurrency, FAILURES_IN_A_ROW) + 1
             cause = f"no reply within {option('timeout')}"
+        else:
+            most = FAILURES_IN_A_ROW
+            cause = brief(error.detail)
         if self._failures >= most:
             self._stop(f"{self._failures} requests in a row failed ({cause}).")
 

@@ -3,12 +3,13 @@
 1. The complaint may have one of the `CAUSES` that no other form of the request would mend, such as a rate limit.
 2. If not, and it names a field that we added and can do without, we try the request in another form (`adaptations`).
 3. If not, and it names a field that the user asked for, the run stops. The rest goes by its status: `OTHERWISE`.
+4. A complaint that fits no row is taken for a passing fault, and the request is sent again.
 """
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from mbtilib.caller import option
 from mbtilib.llm.adaptations import Adaptation, Request, find_adaptation
@@ -20,22 +21,31 @@ RETRY = "retry"  # ask again a few times, and then give up this item
 RETRY_PATIENTLY = "retry patiently"
 
 
+Remedy = str | Callable[[str], Exception]  # how to wait, or else what to raise, given what the server said
+
+
 class Quirk(NamedTuple):
     status: str  # a pattern for the start of a complaint's status
     words: str  # a pattern for its body and its Retry-After header
-    remedy: str | Callable[[str], Exception]  # how to wait, or else what to raise, given what the server said
+    remedy: Remedy
     field: str = "model"  # that the request must hold
 
 
 def _stop(cause: str, cure: str) -> Callable[[str], Exception]:
     """In the cure, each `{name}` stands for that setting in the caller's terms."""
-    return lambda said: ServerError(f"{cause} ({said}). " + re.sub(r"{(\w+)}", lambda name: option(name[1]), cure))
+
+    def error(said: str) -> ServerError:
+        spelt = re.sub(r"{(\w+)}", lambda name: option(name[1]), cure)
+        return ServerError(f"{cause} ({said}). {spelt}")
+
+    return error
 
 
 _FILTERED = partial(ItemError, REJECTED, is_its_own=True)
 _TOO_LONG = partial(ItemError, "too-long", is_its_own=True)
 _ADD_CREDIT = _stop("The quota is spent", "Add credit.")
 _BAD_KEY = _stop("The server refused the key", f"Set {KEY_VARIABLE}.")
+_BAD_EXTRA_FIELD = _stop("The server refuses a field that you added", "Change {extra_body}.")
 CAUSES = (
     # OpenRouter's 403 and Azure's 400. The first repeats the flagged post, which must not be taken for a complaint.
     Quirk("400|403|451", r'moderation|flagged|"reasons"|content.?(filter|policy|management)', _FILTERED),
@@ -56,7 +66,7 @@ CAUSES = (
     Quirk("413", "", _TOO_LONG),
     Quirk("5", "retry-after", PAUSE),
 )
-_REFUSED = "3|4(?!08|09)"
+_REFUSED = "3|4(?!08|09)"  # a redirect or a fault of the request, but for a timeout and a conflict
 _SCHEMA = "response.format|json.schema|structured.output"
 OTHERWISE = (
     Quirk("4", "logprobs", _stop("The server gives no log probabilities", "Choose another {method}."), "logprobs"),
@@ -65,7 +75,6 @@ OTHERWISE = (
     Quirk("404|405", "", _stop("There is no such model or path", "Check {model}, and that {base_url} ends in /v1.")),
     Quirk(r"(408|5\d\d) in 200", "", RETRY_PATIENTLY),  # a gateway's provider is down for a moment
     Quirk(_REFUSED, "", partial(ItemError, REJECTED)),
-    Quirk("", "", RETRY),
 )
 
 
@@ -77,16 +86,24 @@ def find_remedy(complaint: Complaint, sent: Request, fixed: Collection[str], is_
     Some servers refuse a field with a 500, but one that is only busy may say "system" of itself. So such a status
     counts as a refusal only if it `is_lasting`.
     """
-    words = complaint.words[:8000] + (" Retry-After" if complaint.retry_after else "")
+    words = complaint.words[:8000]
+    if complaint.retry_after:
+        words += " Retry-After"
 
-    def first_of(*quirks: Quirk) -> Any:
-        possible = (each for each in quirks if re.match(each.status, complaint.status) and each.field in sent)
-        return next((each.remedy for each in possible if re.search(each.words, words, re.I | re.S)), None)
-
-    theirs = _stop("The server refuses a field that you added", "Change {extra_body}.")
-    asked_for = (Quirk("400|422", rf"(?<![\w\\]){re.escape(name)}\b", theirs, name) for name in fixed)
-    adaptation = find_adaptation(words, sent, fixed) if is_lasting or re.match(_REFUSED, complaint.status) else None
-    remedy = first_of(*CAUSES) or adaptation or first_of(*asked_for, *OTHERWISE)
+    remedy = _first_remedy(CAUSES, complaint.status, words, sent)
+    if remedy is None:
+        is_refusal = is_lasting or re.match(_REFUSED, complaint.status)
+        if is_refusal and (adaptation := find_adaptation(words, sent, fixed)):
+            return adaptation
+        asked_for = [Quirk("400|422", rf"(?<![\w\\]){re.escape(name)}\b", _BAD_EXTRA_FIELD, name) for name in fixed]
+        remedy = _first_remedy([*asked_for, *OTHERWISE], complaint.status, words, sent) or RETRY
     if callable(remedy):
         raise remedy(str(complaint)) from None
     return remedy
+
+
+def _first_remedy(quirks: Iterable[Quirk], status: str, words: str, sent: Request) -> Remedy | None:
+    for quirk in quirks:
+        if quirk.field in sent and re.match(quirk.status, status) and re.search(quirk.words, words, re.I | re.S):
+            return quirk.remedy
+    return None

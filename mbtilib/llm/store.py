@@ -52,7 +52,8 @@ class Store:
 
     def put(self, key: str, about: Mapping[str, Any], request: Mapping[str, Any], response: str) -> None:
         messages = [(_hash(each), each["role"], each["content"]) for each in request["messages"]]
-        row = key, json.dumps(about), json.dumps({**request, "messages": [each[0] for each in messages]}), response
+        hashes = [digest for digest, _, _ in messages]
+        row = key, json.dumps(about), json.dumps({**request, "messages": hashes}), response
         self._db.executemany("INSERT OR IGNORE INTO messages VALUES (?, ?, ?)", messages)
         self._db.execute("INSERT OR REPLACE INTO replies (key, about, request, response) VALUES (?, ?, ?, ?)", row)
         self.keys.add(key)
@@ -77,7 +78,9 @@ def open_store(folder: Path, settings: Mapping[str, Any]) -> Iterator[Store]:
                 raise InputError(f"{path} has format {found}, and this mbtilib reads up to {FORMAT}. Upgrade mbtilib.")
             if not found and db.execute("SELECT 1 FROM sqlite_master").fetchone():
                 raise InputError(f"{path} is not a run store of mbtilib. Choose another {option('out')}.")
-            db.executescript("PRAGMA journal_mode = TRUNCATE;" + ("" if found else _SCHEMA))
+            db.executescript("PRAGMA journal_mode = TRUNCATE;")
+            if not found:
+                db.executescript(_SCHEMA)
             with db:
                 db.execute("INSERT INTO runs (settings) VALUES (?)", [json.dumps(settings, default=str)])
             try:

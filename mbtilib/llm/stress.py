@@ -137,7 +137,8 @@ def stress(
     if len(table) < 2:
         raise InputError("The experiment needs at least 2 posts, so that each can be shown another's profile.")
     rated = _recorded(table["text"]) if recorded_profiles else None
-    first_stage = _profile_jobs(table["text"], prompts, profile_model or model, constrain) if rated is None else ()
+    profile_model = profile_model or model
+    first_stage = _profile_jobs(table["text"], prompts, profile_model, constrain) if rated is None else ()
     if dry_run:
         even = pd.DataFrame(MIDPOINT, table.index, list(DIMENSIONS))
         shown = conditions(even, even) if rated is None else _profiles(rated, table.index)
@@ -145,20 +146,17 @@ def stress(
         return estimate((job.dialogue for job in every_job), max_tokens)
 
     tables = {"profiles.csv": COLUMNS, dreaddit.ANSWERS: dreaddit.ANSWER_COLUMNS}
-    chosen = {"rounds": rounds, "limit": limit, "profiles": "recorded" if recorded_profiles else profile_model or model}
+    chosen = {"rounds": rounds, "limit": limit, "profiles": "recorded" if recorded_profiles else profile_model}
     with open_run(out, tables, [posts], settings, chosen) as (folder, store):
-        profiler, runner = Runner(replace(settings, model=profile_model or model), store), Runner(settings, store)
+        profiler = Runner(replace(settings, model=profile_model), store)
+        runner = Runner(settings, store)
         if rated is None:
             rated = profiler.run(first_stage, 2 * len(DIMENSIONS) * len(table), "Profiles").reindex(columns=COLUMNS)
         profiler.save(folder / "profiles.csv", rated)
         if unread := rated["status"].isin(NO_ANSWER).sum():
             warn(f"{unread:,} of {len(rated):,} profile ratings were unreadable, and are shown as 50/50.")
         replies = runner.run(_stress_jobs(table, _profiles(rated, table.index), rounds, prompts), total, "Stress")
-        # A post whose profile failed has no job, and so no reply, in the conditions that need that profile.
-        every = product(range(1, rounds + 1), table.index, analysis.CONDITIONS)
-        replies = pd.DataFrame(every, columns=["repeat", "item", "condition"]).merge(replies, how="left")
-        replies = replies.join(table["truth"], on="item").rename(columns={"repeat": "round"})
-        replies = marked(replies.reindex(columns=dreaddit.ANSWER_COLUMNS).fillna({"status": "no-profile"}), constrain)
+        replies = marked(_answer_table(replies, table, rounds), constrain)
         runner.save(folder / dreaddit.ANSWERS, replies)
     usage = dict(profiler.usage + runner.usage)
     if not (replies["status"] == OK).any():
@@ -174,6 +172,14 @@ def stress(
 def conditions(soft: pd.DataFrame, hard: pd.DataFrame) -> Profiles:
     """The posts are in shuffled order, so the `other` profile, which is the previous post's, is a stranger's."""
     return {"hard": hard, "soft": soft, "reversed": 1 - soft, "other": soft.set_axis(np.roll(soft.index, -1))}
+
+
+def _answer_table(replies: pd.DataFrame, posts: pd.DataFrame, rounds: int) -> pd.DataFrame:
+    """A row for each round, post and condition. A post whose profile failed has no reply where it needs that one."""
+    every = product(range(1, rounds + 1), posts.index, analysis.CONDITIONS)
+    table = pd.DataFrame(every, columns=["repeat", "item", "condition"]).merge(replies, how="left")
+    table = table.join(posts["truth"], on="item").rename(columns={"repeat": "round"})
+    return table.reindex(columns=dreaddit.ANSWER_COLUMNS).fillna({"status": "no-profile"})
 
 
 def _profiles(rated: pd.DataFrame, items: pd.Index) -> Profiles:
@@ -194,9 +200,11 @@ def _stress_jobs(posts: pd.DataFrame, profiles: Profiles, rounds: int, prompts: 
     known = {name: table.dropna().to_dict("index") for name, table in profiles.items()}
     names = ("soft", "none", "hard", "reversed", "other")
     for repeat, name, (item, text) in product(range(1, rounds + 1), names, posts["text"].items()):
-        if name == "none" or item in known[name]:
-            dialogue = prompts.stress(f"Post: {text}", None if name == "none" else known[name][item])
-            yield Job({"item": item, "condition": name, "repeat": repeat}, dialogue, _read_stress)
+        if name != "none" and item not in known[name]:
+            continue
+        degrees = None if name == "none" else known[name][item]
+        dialogue = prompts.stress(f"Post: {text}", degrees)
+        yield Job({"item": item, "condition": name, "repeat": repeat}, dialogue, _read_stress)
 
 
 def _read_stress(reply: Reply) -> dict[str, str]:
@@ -208,8 +216,8 @@ def _read_stress(reply: Reply) -> dict[str, str]:
 def _recorded(texts: pd.Series) -> pd.DataFrame:
     """gpt-4o's ratings of these posts. They are matched by text, since the release numbers the posts afresh."""
     released = dreaddit.read_posts()["text"]
-    keys, their_keys = (each.str.replace(r"[^A-Za-z0-9]", "", regex=True) for each in (texts, released))
-    theirs = keys.map(dict(zip(their_keys, released.index, strict=True)))
+    their_ids = dict(zip(_letters_and_digits(released), released.index, strict=True))
+    theirs = _letters_and_digits(texts).map(their_ids)
     if theirs.isna().any():
         cure = f"Leave out {option('posts')} or {option('recorded_profiles')}."
         raise InputError(f"The recorded profiles cover {theirs.count()} of these {len(texts)} posts. {cure}")
@@ -217,3 +225,7 @@ def _recorded(texts: pd.Series) -> pd.DataFrame:
     rated = theirs.rename("theirs").reset_index().merge(rated.rename(columns={"item": "theirs"}))
     systems = [system_name("gpt-4o", "zero-shot", kind) for kind in rated["labels"]]
     return rated.assign(system=systems, repeat=1)[COLUMNS]
+
+
+def _letters_and_digits(texts: pd.Series) -> pd.Series:
+    return texts.str.replace(r"[^A-Za-z0-9]", "", regex=True)

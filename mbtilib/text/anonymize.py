@@ -23,41 +23,67 @@ def anonymized(corpus: Corpus, recognise: Recogniser = pretrained.named_entities
     """
     everything = [post for posts in corpus.users["posts"] for post in posts]
     entities = iter(recognise(everything))
-    markers: dict[str, str] = {}
-    used = Counter[str]()
-    for post in everything:  # new markers must not reuse the numbers of old ones
-        for kind, number in _MARKER.findall(post):
-            used[kind] = max(used[kind], int(number))
+    markers = _Markers(everything)
+    users = []
+    for posts in corpus.users["posts"]:
+        recognised = [_of_our_kinds(next(entities)) for _ in posts]
+        # The model may know a name in one sentence and miss it in the next, so a user's names are sought again.
+        names = _names(posts, recognised)
+        replaced = []
+        for post, spans in zip(posts, recognised, strict=True):
+            by_form = [(match.start(), match.end(), str(match.lastgroup)) for match in PERSONAL.finditer(post)]
+            by_name = [(word.start(), word.end(), names[word[0]]) for word in _WORD.finditer(post) if word[0] in names]
+            replaced.append(markers.replace(post, by_form + spans + by_name))
+        users.append(replaced)
+    return corpus.with_posts(users)
 
-    def replaced(post: str, spans: list[Span]) -> str:
+
+class _Markers:
+    """Gives each text its marker. New markers do not reuse the numbers of any that the posts hold already."""
+
+    def __init__(self, posts: Iterable[str]) -> None:
+        self._of_text: dict[str, str] = {}
+        self._highest = Counter[str]()  # the number of each kind's last marker
+        for post in posts:
+            for kind, number in _MARKER.findall(post):
+                self._highest[kind] = max(self._highest[kind], int(number))
+
+    def replace(self, post: str, spans: list[Span]) -> str:
         parts = []
         done = 0
         for start, end, kind in _merged(spans):
-            text = post[start:end]
-            key = text.casefold()
-            if key not in markers and not _MARKER.fullmatch(text):
-                used[kind] += 1
-                markers[key] = f"{kind}{used[kind]}"
-            parts += [post[done:start], markers.setdefault(key, text)]
+            parts += [post[done:start], self._marker(post[start:end], kind)]
             done = end
         return "".join(parts) + post[done:]
 
-    users = []
-    for posts in corpus.users["posts"]:
-        found = [[(a, b, _KINDS[kind]) for a, b, kind in next(entities) if kind in _KINDS] for _ in posts]
-        # The model may know a name in one sentence and miss it in the next, so a user's names are sought again.
-        names = {
-            word: kind
-            for post, spans in zip(posts, found, strict=True)
-            for start, end, kind in spans
-            for word in _WORD.findall(post[start:end])
-            if (kind == "NAME" or word == post[start:end]) and len(word) > 2 and word.istitle() and word != "The"
-        }
-        for post, spans in zip(posts, found, strict=True):
-            spans[:0] = [(*match.span(), str(match.lastgroup)) for match in PERSONAL.finditer(post)]
-            spans += [(*match.span(), names[match[0]]) for match in _WORD.finditer(post) if match[0] in names]
-        users.append(list(map(replaced, posts, found)))
-    return corpus.with_posts(users)
+    def _marker(self, text: str, kind: str) -> str:
+        key = text.casefold()
+        if key in self._of_text:
+            return self._of_text[key]
+        if _MARKER.fullmatch(text):
+            self._of_text[key] = text
+        else:
+            self._highest[kind] += 1
+            self._of_text[key] = f"{kind}{self._highest[kind]}"
+        return self._of_text[key]
+
+
+def _of_our_kinds(entities: list[Span]) -> list[Span]:
+    """The entities that get a marker, under the marker's name for their kind."""
+    return [(start, end, _KINDS[kind]) for start, end, kind in entities if kind in _KINDS]
+
+
+def _names(posts: list[str], recognised: list[list[Span]]) -> dict[str, str]:
+    """The capitalised words to seek again, with their kinds: each word of a person's name, and names of one word."""
+    names = {}
+    for post, spans in zip(posts, recognised, strict=True):
+        for start, end, kind in spans:
+            entity = post[start:end]
+            for word in _WORD.findall(entity):
+                looks_like_a_name = len(word) > 2 and word.istitle() and word != "The"
+                if looks_like_a_name and (kind == "NAME" or word == entity):
+                    names[word] = kind
+    return names
 
 
 def _merged(spans: list[Span]) -> list[Span]:
@@ -65,7 +91,8 @@ def _merged(spans: list[Span]) -> list[Span]:
     merged: list[Span] = []
     for start, end, kind in sorted(spans, key=lambda span: span[0]):
         if merged and start < merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1]), merged[-1][2]
+            last_start, last_end, last_kind = merged[-1]
+            merged[-1] = last_start, max(end, last_end), last_kind
         else:
             merged.append((start, end, kind))
     return merged

@@ -77,7 +77,9 @@ def audit(corpus: Source | Corpus) -> Audit:
     ['direct', 'trait']
     """
     corpus = read_corpus(corpus)
-    rows = [(user, *match) for user, own in _matches(corpus).items() for match in own]
+    rows = []
+    for user, matches in _matches(corpus).items():
+        rows += [(user, *match) for match in matches]
     spans = pd.DataFrame(rows, columns=["id", "post", "kind", "start", "end", "text"])
     users = spans.groupby(["id", "kind"]).size().unstack(fill_value=0)
     users = users.reindex(index=corpus.users.index, columns=list(KINDS), fill_value=0).rename_axis(columns=None)
@@ -91,10 +93,12 @@ def audit(corpus: Source | Corpus) -> Audit:
 @remembered
 def _matches(corpus: Corpus) -> pd.Series:
     """For each user, a list of matches: the post's position, the kind, the start, the end and the text."""
-    found = [
-        [(at, kind, start, end, post[start:end]) for at, post in enumerate(posts) for kind, start, end in find(post)]
-        for posts in progress(corpus.users["posts"].tolist(), "Auditing users")
-    ]
+    found = []
+    for posts in progress(corpus.users["posts"].tolist(), "Auditing users"):
+        matches = []
+        for at, post in enumerate(posts):
+            matches += [(at, kind, start, end, post[start:end]) for kind, start, end in find(post)]
+        found.append(matches)
     return pd.Series(found, dtype=object)
 
 

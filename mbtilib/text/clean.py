@@ -1,6 +1,7 @@
 """Removing leakage and noise from a corpus, and accounting for everything removed."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -21,8 +22,15 @@ from mbtilib.text.markup import untagged
 from mbtilib.text.rules import LEAKAGE, MIN_WORDS
 
 _DROPPED = ["id", "post", "reason", "text"]
+_NOT_PUNCTUATION = re.compile(r"[^\s!-/:-@]")
 _SENTENCE_END = re.compile(
-    r"(?<!\b[DM]r)(?<!\bMrs)(?<!\bvs)(?<!\be\.g)(?<!\bi\.e)(?<![.!?…])[.!?…]++[\"'”’)]*+\s+|\n\s*"
+    r"""
+    (?<!\b[DM]r) (?<!\bMrs) (?<!\bvs) (?<!\be\.g) (?<!\bi\.e)   # not after an abbreviation
+    (?<![.!?…]) [.!?…]++                                        # a whole run of stops
+    ["'”’)]*+ \s+                                               # any closing marks, and a space
+    | \n\s*                                                     # or else the end of a line
+    """,
+    re.VERBOSE,
 )
 
 
@@ -100,9 +108,13 @@ def clean(
     kept = []
     rows: list[tuple] = []
     for user, posts in progress(list(corpus.users["posts"].items()), "Cleaning users"):
-        results = [clean_post(post) for post in posts]
-        kept.append([text for text, _ in results if text])
-        rows += [(user, at, *piece) for at, (_, pieces) in enumerate(results) for piece in pieces]
+        left = []
+        for at, post in enumerate(posts):
+            text, removed = clean_post(post)
+            if text:
+                left.append(text)
+            rows += [(user, at, reason, piece) for reason, piece in removed]
+        kept.append(left)
     corpus = corpus.with_posts(kept)
     words = word_counts(corpus)
     rows += [(user, None, "short", f"{n} words left") for user, n in words[words < min_words].items()]
@@ -129,36 +141,51 @@ def dropped_path(out: Path) -> Path:
 
 def sentences(text: str) -> Iterator[tuple[int, int]]:
     """The start and end of each sentence. Together they cover the text."""
-    return pairwise(sorted({0, *(match.end() for match in _SENTENCE_END.finditer(untagged(text))), len(text)}))
+    ends = {match.end() for match in _SENTENCE_END.finditer(untagged(text))}
+    return pairwise(sorted(ends | {0, len(text)}))
 
 
 def clean_post(text: str) -> tuple[str, list[tuple[str, str]]]:
     """The cleaned text, and the reason and text of each removal."""
     removed = []
     for _ in range(5):  # a removal can join two pieces into a new match, as in `IN\ufffdFP`
-        matches = list(find(text))[::-1]
+        matches = list(find(text))
         if not matches:
             break
-        kept = []
-        done = 0
-        for first, last in sentences(text):
-            inside = []
-            while matches and matches[-1][1] < last:
-                inside.append(matches.pop())
-            if leak := next((kind for kind, *_ in inside if kind in LEAKAGE), None):
-                removed.append((leak, text[max(first, done) : last].strip()))
-                done = max(last, inside[-1][2])
-                continue
-            for kind, start, end in inside:
-                is_between_words = kind == "link" and (text[start - 1 : start] + text[end : end + 1]).isalnum()
-                kept.append(text[done:start] + " " * is_between_words)  # as in `see[url]this`
-                removed.append((kind, text[start:end]))
-                done = end
-            kept.append(text[done:last])
-            done = max(done, last)
-        text = re.sub("  +", " ", "".join(kept)).strip()
-        text = text if re.search(r"[^\s!-/:-@]", untagged(text)) else ""  # only punctuation is left
+        text, removals = _without(text, matches)
+        removed += removals
+        text = re.sub("  +", " ", text).strip()
+        if not _NOT_PUNCTUATION.search(untagged(text)):
+            text = ""
     return text, removed
+
+
+def _without(text: str, matches: list[tuple[str, int, int]]) -> tuple[str, list[tuple[str, str]]]:
+    """The text without its noise and without each sentence that leaks, and the reason and text of each removal."""
+    waiting = deque(matches)
+    kept = []
+    removed = []
+    done = 0  # the text up to here has been kept or removed; a match may reach past the end of its sentence
+    for first, last in sentences(text):
+        inside = []
+        while waiting and waiting[0][1] < last:
+            inside.append(waiting.popleft())
+        leaks = [kind for kind, _, _ in inside if kind in LEAKAGE]
+        if leaks:
+            removed.append((leaks[0], text[max(first, done) : last].strip()))
+            _, _, end = inside[-1]
+            done = max(last, end)
+            continue
+        for kind, start, end in inside:
+            kept.append(text[done:start])
+            neighbours = text[start - 1 : start] + text[end : end + 1]
+            if kind == "link" and neighbours.isalnum():  # as in `see[url]this`
+                kept.append(" ")
+            removed.append((kind, text[start:end]))
+            done = end
+        kept.append(text[done:last])
+        done = max(done, last)
+    return "".join(kept), removed
 
 
 def summary(dropped: pd.DataFrame) -> pd.DataFrame:

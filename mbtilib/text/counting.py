@@ -20,6 +20,7 @@ STYLE = tomllib.loads(Path(__file__).with_name("style.toml").read_text(encoding=
 MAX_CHARACTERS = 200_000_000
 Counted = TypeVar("Counted")
 _WORD = re.compile(r"\w+(?:'\w+)*")
+_ENTRY_OF_WORDS = re.compile(r"['’]?\w(.*[\w'’])?\*?")  # a dictionary's entry that begins and ends as a word does
 
 
 def split_words(text: str) -> list[str]:
@@ -30,7 +31,8 @@ def ngrams(posts: Sequence[str], sizes: Sequence[int]) -> Iterator[str]:
     """Runs of words. None reaches from one post into the next."""
     for tokens in map(split_words, posts):
         for size in sizes:
-            yield from map(" ".join, zip(*(tokens[at:] for at in range(size)), strict=False))
+            shifted = [tokens[at:] for at in range(size)]
+            yield from map(" ".join, zip(*shifted, strict=False))
 
 
 def word_counts(corpus: Corpus, split: Callable[[str], list[str]] = str.split) -> pd.Series:
@@ -40,7 +42,11 @@ def word_counts(corpus: Corpus, split: Callable[[str], list[str]] = str.split) -
     A rate must instead be out of the words that its entries were matched with, those of `split_words`: there,
     `well-known` is two words and `:)` is none.
     """
-    return corpus.users["posts"].map(lambda posts: sum(len(split(untagged(post))) for post in posts)).rename("words")
+
+    def count(posts: Sequence[str]) -> int:
+        return sum(len(split(untagged(post))) for post in posts)
+
+    return corpus.users["posts"].map(count).rename("words")
 
 
 def remembered(count: Callable[[Corpus], Counted]) -> Callable[[Corpus], Counted]:
@@ -71,8 +77,11 @@ def style(corpus: Corpus) -> pd.DataFrame:
     rates = categories(corpus, {name: listed.split(", ") for name, listed in STYLE["words"].items()})
     texts = [untagged(text) for text in corpus.texts]
     per_100 = 100 / lengths(corpus)
-    patterns = {name: re.compile(pattern) for name, pattern in STYLE["marks"].items()}
-    return rates.assign(**{name: per_100 * [len(p.findall(text)) for text in texts] for name, p in patterns.items()})
+    marks = {}
+    for name, pattern in STYLE["marks"].items():
+        compiled = re.compile(pattern)
+        marks[name] = per_100 * [len(compiled.findall(text)) for text in texts]
+    return rates.assign(**marks)
 
 
 def categories(corpus: Corpus, dictionary: Mapping[str, Sequence[str]]) -> pd.DataFrame:
@@ -80,40 +89,62 @@ def categories(corpus: Corpus, dictionary: Mapping[str, Sequence[str]]) -> pd.Da
 
     A phrase counts in addition to its words. An entry with no word in it, such as `:)`, is counted as typed.
     """
-    homes: dict[str, set[int]] = defaultdict(set)
-    signs: dict[str, set[int]] = defaultdict(set)
-    for at, entries in enumerate(dictionary.values()):
-        for entry in entries:
-            if re.fullmatch(r"['’]?\w(.*[\w'’])?\*?", entry):
-                phrase = " ".join(split_words(entry))
-                homes[f"{phrase}*" if entry.endswith("*") else phrase].add(at)
-            else:
-                signs[entry].add(at)
-    stems = sorted({len(key) - 1 for key in homes if key.endswith("*")}, reverse=True)
-    openers = {key.split()[0] for key in homes if " " in key}
-    longest = max((key.count(" ") + 1 for key in homes), default=1)
+    words, signs = _columns_by_entry(dictionary)
+    stem_sizes = sorted({len(key) - 1 for key in words if key.endswith("*")}, reverse=True)
+    openers = {key.split()[0] for key in words if " " in key}
+    longest = max((key.count(" ") + 1 for key in words), default=1)
 
     @cache
-    def home(gram: str) -> Iterable[int]:
-        keys = [gram, *(gram[:size] + "*" for size in stems if gram.rfind(" ") + 1 < size <= len(gram))]
-        return next((homes[key] for key in keys if key in homes), ())
+    def columns_of(gram: str) -> Iterable[int]:
+        if gram in words:
+            return words[gram]
+        last_word_start = gram.rfind(" ") + 1
+        for size in stem_sizes:
+            stem = gram[:size] + "*"
+            if last_word_start < size <= len(gram) and stem in words:
+                return words[stem]
+        return ()
 
     rows = []
     for posts in corpus.users["posts"]:
-        grams = Counter[str]()
         row = [0] * len(dictionary)
-        for tokens in map(split_words, posts):
-            grams.update(tokens)
-            for start in (at for at, token in enumerate(tokens) if token in openers):
-                run = tokens[start : start + longest]
-                grams.update(" ".join(run[:size]) for size in range(2, len(run) + 1))
-        hits = [(home(gram), n) for gram, n in grams.items()]
+        for gram, count in _words_and_phrases(posts, openers, longest).items():
+            for column in columns_of(gram):
+                row[column] += count
         text = untagged("\n".join(posts))
-        for places, n in hits + [(at, _count_sign(sign, text)) for sign, at in signs.items()]:
-            for at in places:
-                row[at] += n
+        for sign, columns in signs.items():
+            count = _count_sign(sign, text)
+            for column in columns:
+                row[column] += count
         rows.append(row)
     return pd.DataFrame(rows, corpus.users.index, list(dictionary)).mul(100 / lengths(corpus), axis=0)
+
+
+def _columns_by_entry(dictionary: Mapping[str, Sequence[str]]) -> tuple[dict[str, set[int]], dict[str, set[int]]]:
+    """The positions of each entry's categories: for words, stems and phrases, and for signs such as `:)`."""
+    words = defaultdict(set)
+    signs = defaultdict(set)
+    for column, entries in enumerate(dictionary.values()):
+        for entry in entries:
+            if _ENTRY_OF_WORDS.fullmatch(entry):
+                phrase = " ".join(split_words(entry))
+                key = f"{phrase}*" if entry.endswith("*") else phrase
+                words[key].add(column)
+            else:
+                signs[entry].add(column)
+    return words, signs
+
+
+def _words_and_phrases(posts: Sequence[str], openers: set[str], longest: int) -> Counter[str]:
+    """How often the posts hold each word, and each run of up to `longest` words that begins with an opener."""
+    grams = Counter[str]()
+    for tokens in map(split_words, posts):
+        grams.update(tokens)
+        for start, token in enumerate(tokens):
+            if token in openers:
+                run = tokens[start : start + longest]
+                grams.update(" ".join(run[:size]) for size in range(2, len(run) + 1))
+    return grams
 
 
 def _count_sign(sign: str, text: str) -> int:
@@ -132,11 +163,15 @@ def guide_signs(names: Sequence[str], first: str, second: str) -> np.ndarray:
 @remembered
 def text_keys(corpus: Corpus) -> pd.Series:
     """Equal for users with the same posts, whatever their order, case, spacing and punctuation."""
-    return corpus.users["posts"].map(
-        lambda posts: "\n".join(sorted({" ".join(split_words(p)) or p.strip() for p in posts}))
-    )
+    return corpus.users["posts"].map(_text_key)
+
+
+def _text_key(posts: Sequence[str]) -> str:
+    plain = {" ".join(split_words(post)) or post.strip() for post in posts}  # a post with no word stands as typed
+    return "\n".join(sorted(plain))
 
 
 def check_size(corpus: Corpus) -> None:
-    if sum(len(post) for posts in corpus.users["posts"] for post in posts) > MAX_CHARACTERS:
+    characters = sum(sum(map(len, posts)) for posts in corpus.users["posts"])
+    if characters > MAX_CHARACTERS:
         raise InputError(f"{corpus.name} has more than the limit of {MAX_CHARACTERS:,} characters. Take a sample.")

@@ -1,7 +1,7 @@
 """Which words, n-grams and style categories go with each trait (Chin and Wright, Section 2.1)."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import partial
 from itertools import compress
 from pathlib import Path
@@ -26,6 +26,7 @@ MIN_USERS_IN_A_CORPUS = 3
 COLLINEAR = 0.8
 MOST = 5000
 MAX_CORPORA = 50
+STRONGEST = 8  # features of each trait
 
 
 def features(
@@ -93,16 +94,21 @@ def features(
             parts = {COMBINED: _combined(parts), **parts}
         for name, part in parts.items():
             table = names.assign(trait=trait, corpus=name).join(part).assign(p_fdr=adjusted(part["p_value"], "fdr_bh"))
-            tables.append(table.sort_values("p_value", kind="stable", key=lambda p: np.log(p.clip(1e-300)).round(6)))
+            tables.append(table.sort_values("p_value", kind="stable", key=_rounded_log))
     first = ["trait", "corpus", "feature", "kind", "users", "mean_frequency", "r", "low", "high", "p_value", "p_fdr"]
     table = pd.concat(tables, ignore_index=True)
     return table[first + [column for column in table if column not in first]]
 
 
-def strongest(table: pd.DataFrame, each: int = 8) -> pd.DataFrame:
+def _rounded_log(p_values: pd.Series) -> pd.Series:
+    """To sort by, so that p-values which differ only by rounding error keep their order."""
+    return np.log(p_values.clip(1e-300)).round(6)
+
+
+def strongest(table: pd.DataFrame) -> pd.DataFrame:
     """Each trait's features with the lowest p, from the combined rows if there are any."""
     main = table["corpus"] == table.groupby("trait")["corpus"].transform("first")
-    return table[main].dropna(subset="r").groupby("trait", sort=False).head(each).reset_index(drop=True)
+    return table[main].dropna(subset="r").groupby("trait", sort=False).head(STRONGEST).reset_index(drop=True)
 
 
 def groups(table: pd.DataFrame) -> pd.DataFrame:
@@ -157,7 +163,9 @@ def _rates(corpus: Corpus, dictionary: dict[str, list[str]], most: int) -> tuple
     if dictionary:
         tables["dictionary"] = counting.categories(corpus, dictionary)
     blocks = [sparse.csr_array(table.to_numpy()) for table in tables.values()]
-    names = [(feature, kind) for kind, table in tables.items() for feature in table]
+    names = []
+    for kind, table in tables.items():
+        names += [(feature, kind) for feature in table]
     if chosen := _common(corpus.users["posts"].tolist(), most):
         counter = CountVectorizer(analyzer=partial(counting.ngrams, sizes=(1, 2, 3)), vocabulary=chosen)
         counts = counter.transform(corpus.users["posts"])
@@ -168,19 +176,25 @@ def _rates(corpus: Corpus, dictionary: dict[str, list[str]], most: int) -> tuple
 
 def _common(users: Sequence[Sequence[str]], most: int) -> list[str]:
     """The words, then the n-grams, that most users use. An n-gram is counted only if its start is common enough."""
-    kept: dict[str, int] = {}
-    chosen: list[str] = []
-    for size in 1, 2, 3:
-        counts = Counter[str]()
-        for posts in users:
-            counts.update(
-                {gram for gram in counting.ngrams(posts, [size]) if size == 1 or gram.rpartition(" ")[0] in kept}
-            )
-        best = sorted((-n, gram) for gram, n in counts.items() if n >= MIN_USERS)
-        kept = (kept if size == 3 else {}) | {gram: -n for n, gram in best[: None if size == 1 else most]}
-        if size != 2:
-            chosen += sorted(kept, key=lambda gram: (-kept[gram], gram))[:most]
-    return chosen
+    words = _users_by_gram(users, 1, starts=())
+    pairs = _users_by_gram(users, 2, starts=words)
+    triples = _users_by_gram(users, 3, starts=set(_most_used(pairs, most)))
+    return _most_used(words, most) + _most_used(pairs | triples, most)
+
+
+def _users_by_gram(users: Sequence[Sequence[str]], size: int, starts: Container[str]) -> dict[str, int]:
+    """How many users use each run of `size` words, if enough do. Without its last word, a run must be in `starts`."""
+    counts = Counter[str]()
+    for posts in users:
+        grams = set(counting.ngrams(posts, [size]))
+        if size > 1:
+            grams = {gram for gram in grams if gram.rpartition(" ")[0] in starts}
+        counts.update(grams)
+    return {gram: count for gram, count in counts.items() if count >= MIN_USERS}
+
+
+def _most_used(users_by_gram: dict[str, int], most: int) -> list[str]:
+    return sorted(users_by_gram, key=lambda gram: (-users_by_gram[gram], gram))[:most]
 
 
 def _correlations(rates: sparse.csr_array, labels: np.ndarray) -> pd.DataFrame:
@@ -198,10 +212,14 @@ def _correlations(rates: sparse.csr_array, labels: np.ndarray) -> pd.DataFrame:
 
 def _combined(parts: dict[str, pd.DataFrame]) -> pd.DataFrame:
     """Absence says nothing about a correlation, so such a corpus gets no weight, and is not counted as r = 0."""
-    r, users, n, means = (
-        pd.DataFrame({name: part[column] for name, part in parts.items()})
-        for column in ("r", "users", "n", "mean_frequency")
-    )
+
+    def by_corpus(column: str) -> pd.DataFrame:
+        return pd.DataFrame({name: part[column] for name, part in parts.items()})
+
+    r = by_corpus("r")
+    users = by_corpus("users")
+    n = by_corpus("n")
+    means = by_corpus("mean_frequency")
     z = np.arctanh(r)
     weights = (n - 3).where(r.notna())
     total = weights.sum(axis=1, min_count=1)
@@ -215,10 +233,16 @@ def _combined(parts: dict[str, pd.DataFrame]) -> pd.DataFrame:
         "n": n.sum(axis=1),
         **_interval(pooled, total),
         "p_differs": stats.chi2.sf(disagreement, r.count(axis=1) - 1),
+        "absent_from": _named_columns(users == 0),
+        "rare_in": _named_columns((users > 0) & r.isna()),
     }
-    for name, where in ("absent_from", users == 0), ("rare_in", (users > 0) & r.isna()):
-        table[name] = [", ".join(compress(parts, row)) for row in where.to_numpy()]
     return pd.DataFrame(table)
+
+
+def _named_columns(where: pd.DataFrame) -> list[str]:
+    """For each row, the names of the columns that are true in it."""
+    names = list(where)
+    return [", ".join(compress(names, row)) for row in where.to_numpy()]
 
 
 def _interval(z: np.ndarray, weight: np.ndarray | int) -> dict[str, np.ndarray]:
@@ -234,7 +258,12 @@ def _groups(rates: sparse.csr_array, names: pd.Series) -> list[str]:
     for start in range(0, n, 1000):
         block = rates[start : start + 1000].toarray().astype(np.float32)
         products += block.T @ block
-    norms = np.sqrt(np.where(products.diagonal() > 1e-4 * n * means**2, products.diagonal(), np.inf))
-    _, group = connected_components(sparse.csr_array(np.abs(products) / norms / norms[:, None] >= COLLINEAR))
+    squares = products.diagonal()
+    varies = squares > 1e-4 * n * means**2
+    norms = np.sqrt(np.where(varies, squares, np.inf))  # so a feature that does not vary correlates with none
+    is_collinear = np.abs(products) / norms / norms[:, None] >= COLLINEAR
+    _, group = connected_components(sparse.csr_array(is_collinear))
     users = pd.Series((rates > 0).sum(axis=0)).groupby(group)
-    return list(names[users.transform("idxmax")].where(users.transform("size").to_numpy() > 1, ""))
+    leaders = names[users.transform("idxmax")]
+    has_company = users.transform("size").to_numpy() > 1
+    return list(leaders.where(has_company, ""))

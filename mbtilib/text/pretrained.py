@@ -33,7 +33,8 @@ def named_entities(texts: list[str]) -> Iterator[list[tuple[int, int, str]]]:
 
 def embeddings(users: list[list[str]], name: str = EMBEDDING_MODEL) -> np.ndarray:
     """The mean of the unit vectors of each user's posts. It is cached by the model's name and the text."""
-    path = release.cache() / "embeddings" / f"{hashlib.sha256(json.dumps([name, users]).encode()).hexdigest()}.npy"
+    digest = hashlib.sha256(json.dumps([name, users]).encode()).hexdigest()
+    path = release.cache() / "embeddings" / f"{digest}.npy"
     with suppress(OSError, ValueError, EOFError):  # not cached yet, or damaged
         return np.load(path)
     with _loading(name):
@@ -42,9 +43,10 @@ def embeddings(users: list[list[str]], name: str = EMBEDDING_MODEL) -> np.ndarra
 
         tokenizer = AutoTokenizer.from_pretrained(name)
         model = AutoModel.from_pretrained(name)
-    # A long post is read in pieces.
-    options = {"truncation": True, "max_length": WINDOW, "return_overflowing_tokens": True}
-    pieces = [(ids, at) for at, posts in enumerate(users) for ids in tokenizer(posts or [""], **options)["input_ids"]]
+    pieces = []  # the ids of a window's tokens, and its user's position. A long post takes several windows
+    for at, posts in enumerate(users):
+        windows = tokenizer(posts or [""], truncation=True, max_length=WINDOW, return_overflowing_tokens=True)
+        pieces += [(ids, at) for ids in windows["input_ids"]]
     pieces.sort(key=lambda piece: len(piece[0]))
     sums = np.zeros((len(users), model.config.hidden_size))
     for start in progress(range(0, len(pieces), BATCH), "Embedding batches of posts", always=True):

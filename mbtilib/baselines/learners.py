@@ -65,11 +65,12 @@ def text_views(corpus: Corpus) -> Mapping[str, View]:
     tokens = CountVectorizer(analyzer=lambda text: text.split() or ["-"], dtype=np.float32)
     counts = tokens.fit_transform(texts)
     pieces = HashingVectorizer(analyzer="char_wb", ngram_range=(2, 5), lowercase=False, **_HASHED)
+    characters = (counts @ pieces.transform(sorted(tokens.vocabulary_))).sorted_indices()
     style = np.sqrt(counting.style(corpus))
     signs = np.column_stack([counting.guide_signs(list(style), *each.poles) for each in DIMENSIONS.values()])
     return {
         "tfidf-words": View(words, tfidf),
-        "tfidf-chars": View((counts @ pieces.transform(sorted(tokens.vocabulary_))).sorted_indices(), tfidf),
+        "tfidf-chars": View(characters, tfidf),
         "style": View(style.to_numpy(), [StandardScaler()]),
         "guide": View(style.to_numpy(), [StandardScaler(), FunctionTransformer(lambda z: z @ signs), StandardScaler()]),
     }
@@ -90,9 +91,12 @@ def ridge(view: View, train: np.ndarray, labels: np.ndarray, new: np.ndarray | V
     `new` is other rows of this view, or the same view of another corpus.
     """
     if len(train) <= TUNING_USERS:
-        return _tuned_ridge(*inner_products(view, train, new), labels)[0]
+        gram, crossed = inner_products(view, train, new)
+        fitted, _ = _tuned_ridge(gram, crossed, labels)
+        return fitted
     sample = view.values[train[:TUNING_USERS]]
-    tuned, penalties = _tuned_ridge(*_inner_products(view, sample, sample[:0]), labels[:TUNING_USERS])
+    gram, crossed = _inner_products(view, sample, sample[:0])
+    tuned, penalties = _tuned_ridge(gram, crossed, labels[:TUNING_USERS])
     model = make_pipeline(*map(clone, view.steps), Ridge(penalties, solver="lsqr")).fit(view.values[train], labels)
     features = new.values if isinstance(new, View) else view.values[new]
     return Fitted(tuned.held_out, model.predict(features).reshape(-1, labels.shape[1]))
@@ -106,17 +110,25 @@ def _tuned_ridge(gram: np.ndarray, crossed: np.ndarray, labels: np.ndarray) -> t
     """
     n, traits = labels.shape
     means = gram.mean(axis=0)
-    gram, crossed = (each - means - each.mean(axis=1, keepdims=True) + means.mean() for each in (gram, crossed))
+    gram = _centred(gram, means)
+    crossed = _centred(crossed, means)
     centred = labels - labels.mean(axis=0)
     eigenvalues, vectors = np.linalg.eigh(gram)
     inverses = 1 / (eigenvalues + PENALTIES[:, None])
     weights = vectors @ (inverses[:, :, None] * (vectors.T @ centred))  # penalties by users by traits
-    errors = weights / (inverses @ (vectors**2).T - 1 / (n * PENALTIES[:, None]))[:, :, None]
+    divisors = inverses @ (vectors**2).T - 1 / (n * PENALTIES[:, None])  # penalties by users
+    errors = weights / divisors[:, :, None]
     best = (errors**2).mean(axis=1).argmin(axis=0)
-    weights, errors = (each[best, :, np.arange(traits)].T for each in (weights, errors))
+    weights = weights[best, :, np.arange(traits)].T  # users by traits, each at its own best penalty
+    errors = errors[best, :, np.arange(traits)].T
     # Leaving a user out moves the mean away from their label. That is no property of the view, so it is taken off.
     held_out = labels - errors - (labels.sum(axis=0) - labels) / (n - 1)
     return Fitted(held_out, crossed @ weights + labels.mean(axis=0)), PENALTIES[best]
+
+
+def _centred(products: np.ndarray, means: np.ndarray) -> np.ndarray:
+    """Inner products as if the training mean had been taken off the features. `means` are the gram matrix's."""
+    return products - means - products.mean(axis=1, keepdims=True) + means.mean()
 
 
 def inner_products(view: View, train: np.ndarray, new: np.ndarray | View) -> tuple[np.ndarray, np.ndarray]:
@@ -156,7 +168,8 @@ def _inner_products(view: View, training: Features, new: Features) -> tuple[np.n
 
 def stack(fits: Sequence[Fitted], labels: np.ndarray) -> Fitted:
     """A non-negative blend. The traits share its weights, which gives each weight several times the data."""
-    held_out, new = (np.stack(part, axis=2) for part in zip(*fits, strict=True))
+    held_out = np.stack([fit.held_out for fit in fits], axis=2)
+    new = np.stack([fit.new for fit in fits], axis=2)
     # A view with no features leaves only rounding error, which a huge weight would turn into predictions.
     held_out = np.where(np.abs(held_out).max(axis=(0, 1)) > 1e-9, held_out, 0)
     weights, _ = nnls(held_out.reshape(-1, len(fits)), labels[:TUNING_USERS].ravel())
@@ -166,4 +179,8 @@ def stack(fits: Sequence[Fitted], labels: np.ndarray) -> Fitted:
 def across_traits(fit: Fitted, labels: np.ndarray) -> Fitted:
     """Correct each trait's prediction by the predictions of all the traits, as far as leave-one-out bears it out."""
     model = RidgeCV(PENALTIES * 10, alpha_per_target=True).fit(fit.held_out, labels[:TUNING_USERS] - fit.held_out)
-    return Fitted(*(part + model.predict(part).reshape(part.shape) for part in fit))
+
+    def corrected(predictions: np.ndarray) -> np.ndarray:
+        return predictions + model.predict(predictions).reshape(predictions.shape)
+
+    return Fitted(corrected(fit.held_out), corrected(fit.new))

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -107,10 +107,16 @@ def baseline(
             f"Give either {option('predict')} or {option('splits')}. With {option('predict')}, all of "
             f"{option('corpus')} is for training."
         )
-    target = None if predict is None else read_like(predict, users)
-    everyone, tests = (users, choose(users, splits, seed=seed)) if target is None else _joined(users, target)
+    if predict is None:
+        target = None
+        everyone = users
+        tests = choose(users, splits, seed=seed)
+    else:
+        target = read_like(predict, users)
+        everyone, tests = _joined(users, target)
     if folder:
-        _check_out(folder, tests if target is None else None, [path_of(each) for each in (users, weak, predict)])
+        inputs = [path_of(users), path_of(weak), path_of(predict)]
+        _check_out(folder, tests if target is None else None, inputs)
     extras = {}
     raw = None if weak is None else read_like(weak, users)
     model = embedding_model or (pretrained.EMBEDDING_MODEL if embeddings else None)
@@ -126,9 +132,15 @@ def baseline(
         ids = pd.Series(target.users.index, tests.index[tests[1]])
         table = table.assign(item=table["item"].map(ids)).drop(columns="split")
     if folder:
-        settings = {"corpus": users.name, "corpus_sha256": hashlib.sha256(users.to_jsonl().encode()).hexdigest()}
-        settings |= {"seed": str(seed), "embedding_model": model or "", "weak": raw.name if raw else ""}
-        settings |= {name: version(name) for name in ("mbtilib", "scikit-learn")}
+        settings = {
+            "corpus": users.name,
+            "corpus_sha256": hashlib.sha256(users.to_jsonl().encode()).hexdigest(),
+            "seed": str(seed),
+            "embedding_model": model or "",
+            "weak": raw.name if raw else "",
+            "mbtilib": version("mbtilib"),
+            "scikit-learn": version("scikit-learn"),
+        }
         settings |= (target or users).recorded_id
         if target is None:
             write_csv(folder / partitions.FILE_NAME, partitions.to_table(tests))
@@ -143,15 +155,15 @@ def train_and_test(
     labels: pd.DataFrame, tests: pd.DataFrame, views: Mapping[str, View], extras: Extras | None = None, *, seed: int = 0
 ) -> pd.DataFrame:
     """The predictions table. Traits that are labelled for the same users are learnt together."""
-    together: dict[bytes, list[str]] = {}
-    for trait, values in labels.dropna(axis=1, how="all").items():
-        together.setdefault(values.notna().to_numpy().tobytes(), []).append(trait)
-    order = labels.index.argsort()[np.random.default_rng(seed).permutation(len(labels))]
+    together = _labelled_alike(labels)
+    order = _shuffled_rows(labels.index, seed)
     tables = []
     for split, test in progress(list(tests.items()), "  Partitions"):
-        for traits in together.values():
+        for traits in together:
             labelled = labels[traits[0]].notna()
-            train, new = order[(labelled & ~test).to_numpy()[order]], np.flatnonzero(labelled & test)
+            is_training = (labelled & ~test).to_numpy()
+            train = order[is_training[order]]
+            new = np.flatnonzero(labelled & test)
             if len(train) < MIN_TRAINING:
                 raise InputError(
                     f"Split {split} has {len(train)} training users with a label on {traits[0]}; it needs "
@@ -168,7 +180,21 @@ def train_and_test(
             in_order = values.reshape(len(found), len(new), len(traits)).transpose(0, 2, 1).ravel()
             tables.append(rows.to_frame(index=False).assign(prediction=in_order, status=OK, split=split))
     table = pd.concat(tables, ignore_index=True)[["system", "item", "trait", "prediction", "status", "split"]]
-    return table.iloc[pd.factorize(table["system"])[0].argsort(kind="stable")].reset_index(drop=True)
+    system_numbers, _ = pd.factorize(table["system"])
+    return table.iloc[system_numbers.argsort(kind="stable")].reset_index(drop=True)
+
+
+def _labelled_alike(labels: pd.DataFrame) -> list[list[str]]:
+    """The traits that have any labels, in groups that are labelled for the same users."""
+    by_users: dict[bytes, list[str]] = {}
+    for trait, values in labels.dropna(axis=1, how="all").items():
+        by_users.setdefault(values.notna().to_numpy().tobytes(), []).append(trait)
+    return list(by_users.values())
+
+
+def _shuffled_rows(ids: pd.Index, seed: int) -> np.ndarray:
+    """The users' positions in a random order, which depends on their ids and not on their order in the file."""
+    return ids.argsort()[np.random.default_rng(seed).permutation(len(ids))]
 
 
 def _systems(
@@ -206,8 +232,10 @@ def _weak_view(raw: Corpus, corpus: Corpus, views: Mapping[str, View], seed: int
     """What models that were trained on the other corpus alone say of each user."""
     raw.need_labels()
     counting.check_size(raw)
-    runs = {hash(run) for posts in corpus.users["posts"] for run in counting.ngrams(posts, [SHARED_RUN])}
-    shared = raw.users["posts"].map(lambda posts: not runs.isdisjoint(map(hash, counting.ngrams(posts, [SHARED_RUN]))))
+    runs: set[int] = set()
+    for posts in corpus.users["posts"]:
+        runs.update(_hashed_runs(posts))
+    shared = raw.users["posts"].map(lambda posts: not runs.isdisjoint(_hashed_runs(posts)))
     shared |= counting.text_keys(raw).isin(counting.text_keys(corpus))
     if shared.any():
         warn(f"{shared.sum():,} users of {raw.name} share text with {corpus.name}, and are left out.")
@@ -215,13 +243,17 @@ def _weak_view(raw: Corpus, corpus: Corpus, views: Mapping[str, View], seed: int
     cleaned = clean(raw.subset(soft.index)).corpus if len(soft) else None
     if cleaned is None or len(cleaned.users) < MIN_TRAINING:
         raise InputError(f"{raw.name} needs {MIN_TRAINING} labelled users of its own who are left after cleaning.")
-    train = cleaned.users.index.argsort()[np.random.default_rng(seed).permutation(len(cleaned.users))]
+    train = _shuffled_rows(cleaned.users.index, seed)
     labels = StandardScaler().fit_transform(soft.loc[cleaned.users.index].to_numpy()[train])
     taught = learners.text_views(cleaned)
     opinions = [
         learners.ridge(taught[name], train, labels, views[name]).new for name in ("tfidf-words", "tfidf-chars", "style")
     ]
     return View(np.hstack(opinions), [StandardScaler()])
+
+
+def _hashed_runs(posts: Sequence[str]) -> Iterator[int]:
+    return map(hash, counting.ngrams(posts, [SHARED_RUN]))
 
 
 def _check_out(folder: Path, tests: pd.DataFrame | None, inputs: list) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from mbtilib.metrics import HARD_METRICS, SOFT_METRICS, Bins
+from mbtilib.core.metrics import HARD_METRICS, SOFT_METRICS, Bins
 from mbtilib.scoring.measure import METRICS, ScaleEnds, Target, as_arrays, as_in_the_paper, measure_arrays
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.predictions import OK, REPLIED
@@ -49,22 +49,24 @@ def over_rounds(
     rows = []
     answered = predictions[predictions["status"].isin(REPLIED)]
     for (system, kind, trait), part in answered.groupby(["system", "labels", "trait"], sort=False):
-        labelled = part[part["item"].isin(corpus.soft[trait].dropna().index)] if trait in corpus.soft else part[:0]
+        if trait not in corpus.soft:
+            continue
+        labelled = part[part["item"].isin(corpus.soft[trait].dropna().index)]
         if labelled.empty:
             continue
         target = Target(corpus.soft[trait], scale, hard=corpus.hard[trait])
-        rounds = labelled.groupby(["split", "repeat"]).indices.values()
-        verdicts = [
-            target.judge(labelled["item"], labelled["prediction"].to_numpy(float), bins),
-            target.judge_constant(labelled["item"], corpus.soft.index, bins),
-        ]
-        own, constant = (
-            as_in_the_paper(pd.DataFrame(measure_groups(as_arrays(each), rounds)[:, 0], columns=METRICS))
-            for each in verdicts
-        )
+        rounds = list(labelled.groupby(["split", "repeat"]).indices.values())
+        own = _by_round(target.judge(labelled["item"], labelled["prediction"].to_numpy(float), bins), rounds)
+        constant = _by_round(target.judge_constant(labelled["item"], corpus.soft.index, bins), rounds)
         users = min(map(len, rounds))
         read = (labelled["status"] == OK).mean()
         for name in SOFT_METRICS if kind == "soft" else HARD_METRICS:
             scores = own[name].mean(), own[name].std(ddof=0), constant[name].mean()
             rows.append((system, trait, name, *scores, users, read))
     return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def _by_round(entries: pd.DataFrame, rounds: Iterable[np.ndarray]) -> pd.DataFrame:
+    """The paper's metrics, with a row for each round."""
+    measured = measure_groups(as_arrays(entries), rounds)[:, 0]
+    return as_in_the_paper(pd.DataFrame(measured, columns=METRICS))

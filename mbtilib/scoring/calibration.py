@@ -90,15 +90,10 @@ def calibrate(
     notes = []
     for (system, trait, split, _), part in table.groupby(["system", "trait", "split", "repeat"], sort=False):
         part = part.assign(truth=users.soft[trait].reindex(part["item"]).to_numpy()).sort_values("item")
-        target = targets[trait]
-        fold = np.random.default_rng(seed).permutation(len(part)) % FOLDS
-        if split:
-            held_out = [(split, fold == at) for at in range(FOLDS)]
-        else:
-            held_out = [(number, tests[number][part["item"]].to_numpy()) for number in tests]
-        scores, truth = part["prediction"].to_numpy(float), part["truth"].to_numpy(float)
-        mapped = []
-        for number, test in held_out:
+        scores = part["prediction"].to_numpy(float)
+        truth = part["truth"].to_numpy(float)
+        mapped = []  # for each held-out set: its rows, its partition's number for each, and their calibrated values
+        for number, test in _held_out(part["item"], split, tests, seed):
             known = ~test & ~np.isnan(scores) & ~np.isnan(truth)
             if known.sum() < MIN_KNOWN:
                 notes.append(
@@ -108,10 +103,16 @@ def calibrate(
                 values = _mapped(scores[known], truth[known], np.nan_to_num(scores[test]), method)
                 mapped.append((np.flatnonzero(test), np.full(len(values), number), values))
         if mapped:
-            rows, numbers, values = map(np.concatenate, zip(*mapped, strict=True))
-            new = part.iloc[rows]
-            values = np.where(new["status"] == OK, values.clip(target.low, target.high), np.nan)
-            parts.append(new.assign(system=f"{system}+calibrated", split=numbers, prediction=values, labels="soft"))
+            rows, numbers, values = zip(*mapped, strict=True)
+            new = part.iloc[np.concatenate(rows)]
+            on_the_scale = np.concatenate(values).clip(targets[trait].low, targets[trait].high)
+            calibrated = new.assign(
+                system=f"{system}+calibrated",
+                split=np.concatenate(numbers),
+                prediction=np.where(new["status"] == OK, on_the_scale, np.nan),
+                labels="soft",
+            )
+            parts.append(calibrated)
         if not split and part[["prediction", "truth"]].cov().iloc[0, 1] < -1e-12:
             notes.append(f"{system} on {trait}: scores fall as the labels rise, and calibration turns them round.")
     if not parts:
@@ -119,6 +120,14 @@ def calibrate(
     for note in dict.fromkeys(notes):
         warn(note)
     return pd.concat(parts, ignore_index=True).drop(columns="truth")
+
+
+def _held_out(items: pd.Series, split: int, tests: pd.DataFrame, seed: int) -> list[tuple[int, np.ndarray]]:
+    """The sets of items to calibrate in turn, each as a partition's number and a mask. Split 0 has all the users."""
+    if split == 0:
+        return [(number, tests[number][items].to_numpy()) for number in tests]
+    fold = np.random.default_rng(seed).permutation(len(items)) % FOLDS
+    return [(split, fold == at) for at in range(FOLDS)]
 
 
 def _mapped(scores: np.ndarray, truth: np.ndarray, new: np.ndarray, method: str) -> np.ndarray:

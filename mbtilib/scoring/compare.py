@@ -115,17 +115,18 @@ def compare(
     pairs = _pairs(list(known), systems, against)
     tables = {}
     for group, entries in found.groups.items():
-        grids = {
-            system: {trait: _grid(part, found.tests, view) for trait, part in own.groupby("trait")}
-            for system, own in entries[entries["system"].isin(np.ravel(pairs))].groupby("system")
-        }
+        compared = entries[entries["system"].isin(np.ravel(pairs))]
+        grids: dict[str, Grids] = {}
+        for (system, trait), part in compared.groupby(["system", "trait"]):
+            grids.setdefault(system, {})[trait] = _grid(part, found.tests, view)
         rows = []
         for a, b in pairs:
             leads = _leads(grids.get(a, {}), grids.get(b, {}), found.targets)
             if not leads:
                 where = "" if by is None else f" where {by} is {group}"
                 warn(f"{a} and {b} have no entry in common{where}, so they are not compared.")
-            for trait, split, result in _each_partition(leads) if per_partition else _summary(leads):
+            results = _each_partition(leads) if per_partition else _summary(leads)
+            for trait, split, result in results:
                 rows.append({"a": a, "b": b, "trait": trait, "split": split, **result})
         if rows:
             tables[group] = pd.DataFrame(rows).assign(p_holm=np.nan)  # filled in below, over all the groups
@@ -147,13 +148,21 @@ def _grid(entries: pd.DataFrame, tests: pd.DataFrame, view: str) -> pd.DataFrame
 
 def _leads(a: Grids, b: Grids, traits: Iterable[str]) -> Grids:
     """The first system's lead on each trait, in the splits in which both were tested on the same user."""
-    leads = {trait: (a[trait] - b[trait]).dropna(axis=1, how="all") for trait in traits if trait in a and trait in b}
-    return {trait: lead for trait, lead in leads.items() if not lead.empty}
+    leads = {}
+    for trait in traits:
+        if trait in a and trait in b:
+            lead = (a[trait] - b[trait]).dropna(axis=1, how="all")
+            if not lead.empty:
+                leads[trait] = lead
+    return leads
 
 
 def _exact(leads: np.ndarray) -> pd.Series:
     """The binomial test from each entry's lead in correctness: +1, -1, 0, or NaN if it was not tested."""
-    return stats.binomial(int((leads == 1).sum()), int((leads == -1).sum()), int((~np.isnan(leads)).sum()))
+    only_a = int((leads == 1).sum())
+    only_b = int((leads == -1).sum())
+    tested = int((~np.isnan(leads)).sum())
+    return stats.binomial(only_a, only_b, tested)
 
 
 def squared_error(leads: np.ndarray, *, trained: bool) -> Outcome:
@@ -161,8 +170,10 @@ def squared_error(leads: np.ndarray, *, trained: bool) -> Outcome:
 
     The last two axes are users and partitions. Any axis before them holds simulations with the same test parts.
     """
-    tested = ~np.isnan(leads.reshape(-1, *leads.shape[-2:])[0])
-    return paired_t(np.nanmean(leads[..., tested.any(axis=1), :], axis=-1), inflation=RETRAINING if trained else 1)
+    first_simulation = leads.reshape(-1, *leads.shape[-2:])[0]
+    is_tested = ~np.isnan(first_simulation).all(axis=1)
+    by_user = np.nanmean(leads[..., is_tested, :], axis=-1)
+    return paired_t(by_user, inflation=RETRAINING if trained else 1)
 
 
 def _summary(leads: Grids) -> Iterator[tuple[str, str, pd.Series]]:
@@ -187,14 +198,20 @@ def _each_partition(leads: Grids) -> Iterator[tuple[str, str, pd.Series]]:
     for trait, lead in leads.items():
         for split in lead["right"]:
             yield trait, split_name(split), _exact(lead["right_once", split].to_numpy())
-            for test, outcome in ("paired t", "right"), (SQUARED, "squared"):
-                yield trait, split_name(split), stats.as_row(test, paired_t(lead[outcome, split].dropna().to_numpy()))
+            right = lead["right", split].dropna().to_numpy()
+            yield trait, split_name(split), stats.as_row("paired t", paired_t(right))
+            squared = lead["squared", split].dropna().to_numpy()
+            yield trait, split_name(split), stats.as_row(SQUARED, paired_t(squared))
 
 
 def _pairs(known: list[str], systems: str | Sequence[str] | None, against: str | None) -> list[tuple[str, str]]:
-    chosen = [name.strip() for name in systems.split(",")] if isinstance(systems, str) else list(systems or known)
-    for name in [*chosen, *filter(None, [against])]:
+    if isinstance(systems, str):
+        systems = [name.strip() for name in systems.split(",")]
+    chosen = list(systems or known)
+    for name in chosen:
         check_known("system", name, known)
+    if against:
+        check_known("system", against, known)
     chosen = list(dict.fromkeys(chosen))
     if len(chosen) > MAX_SYSTEMS and not against:
         raise InputError(

@@ -38,7 +38,7 @@ def count(answers: pd.DataFrame) -> StressCounts:
             for at, part in lead.groupby("round"):
                 discordant.append((reading, a, b, at, (part == 1).sum(), (part == -1).sum(), len(part)))
             posts = lead.groupby("item").agg(["sum", "size"]).value_counts().sort_index()
-            paired += [(reading, a, b, *key, n) for key, n in posts.items()]
+            paired += [(reading, a, b, total, rounds, n) for (total, rounds), n in posts.items()]
     said_yes = long.assign(yes=long["answer"] == "yes")
     yes = said_yes.pivot_table("yes", ["reading", "item", "truth"], "condition").round(6)
     return StressCounts(
@@ -54,7 +54,9 @@ def round_scores(counts: StressCounts, reading: str) -> pd.DataFrame:
     """Accuracy and macro-F1 of each round, in percent."""
     rows = []
     for (condition, at), cells in counts.confusion.query("reading == @reading").groupby(["condition", "round"]):
-        true, said, posts = (cells[column].to_numpy() for column in ("truth", "answer", "count"))
+        true = cells["truth"].to_numpy()
+        said = cells["answer"].to_numpy()
+        posts = cells["count"].to_numpy()
         rows.append((condition, at, 100 * mean(true == said, posts), 100 * mean_f1(true, said, posts)))
     rows.sort(key=lambda row: CONDITIONS.index(row[0]))
     return pd.DataFrame(rows, columns=["condition", "round", *HARD_METRICS])
@@ -64,5 +66,6 @@ def summary(counts: StressCounts, reading: str) -> pd.DataFrame:
     """Figure 9: means over the rounds, with t intervals that reflect rerunning alone."""
     long = round_scores(counts, reading).melt(["condition", "round"], var_name="metric")
     by_condition = long.groupby(["metric", "condition"], sort=False)["value"]
-    table, margin = by_condition.agg(value="mean", rounds="size"), by_condition.agg(mean_margin)
+    table = by_condition.agg(value="mean", rounds="size")
+    margin = by_condition.agg(mean_margin)
     return table.assign(low=table["value"] - margin, high=table["value"] + margin).reset_index()

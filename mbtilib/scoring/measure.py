@@ -7,7 +7,7 @@ import pandas as pd
 
 from mbtilib import metrics
 from mbtilib.caller import option
-from mbtilib.core.metrics import Bins, auc, correlation, mean, mean_absolute, mean_f1, root_mean_square
+from mbtilib.core.metrics import HARD_METRICS, Bins, auc, correlation, mean, mean_absolute, mean_f1, root_mean_square
 from mbtilib.errors import InputError
 from mbtilib.sources.tables import as_number
 from mbtilib.traits import DIMENSIONS, MIDPOINT
@@ -19,12 +19,28 @@ _CLASSES = {"two_class": [LOW, HIGH], "three_class": [LOW, MEDIUM, HIGH]}
 # Every metric as `(view, metric)`, in the order in which `measure` gives them.
 METRICS = pd.MultiIndex.from_tuples(
     [
-        *(("two_class", name) for name in ["accuracy", "precision_low", "recall_low", "precision_high", "recall_high"]),
-        *(("three_class", name) for name in ["accuracy", "precision_low", "recall_low"]),
-        *(("three_class", name) for name in ["precision_medium", "recall_medium", "precision_high", "recall_high"]),
-        *(("regression", name) for name in ["z_rmse", "z_mae"]),
-        *(("paper", name) for name in ["s_rmse", "s_mae", "rmse", "mae", "pole_accuracy", "macro_f1"]),
-        *(("ranking", name) for name in ["pearson_r", "auc"]),
+        ("two_class", "accuracy"),
+        ("two_class", "precision_low"),
+        ("two_class", "recall_low"),
+        ("two_class", "precision_high"),
+        ("two_class", "recall_high"),
+        ("three_class", "accuracy"),
+        ("three_class", "precision_low"),
+        ("three_class", "recall_low"),
+        ("three_class", "precision_medium"),
+        ("three_class", "recall_medium"),
+        ("three_class", "precision_high"),
+        ("three_class", "recall_high"),
+        ("regression", "z_rmse"),
+        ("regression", "z_mae"),
+        ("paper", "s_rmse"),
+        ("paper", "s_mae"),
+        ("paper", "rmse"),
+        ("paper", "mae"),
+        ("paper", "pole_accuracy"),
+        ("paper", "macro_f1"),
+        ("ranking", "pearson_r"),
+        ("ranking", "auc"),
     ]
 )
 
@@ -92,7 +108,9 @@ class Target:
     def _classes(self, values: np.ndarray, view: str) -> np.ndarray:
         """A value exactly on a cut is low when there are two classes, and medium when there are three."""
         z = ((values - self._centres[view]) / self.sd).round(12)
-        return np.select([z > 1, z < -1], [HIGH, LOW], MEDIUM) if view == "three_class" else np.where(z > 0, HIGH, LOW)
+        if view == "three_class":
+            return np.select([z > 1, z < -1], [HIGH, LOW], MEDIUM)
+        return np.where(z > 0, HIGH, LOW)
 
 
 def bin_errors(truth: np.ndarray, predicted: np.ndarray, bins: Bins) -> np.ndarray:
@@ -117,8 +135,10 @@ def measure_arrays(entries: Mapping[str, np.ndarray], weights: np.ndarray | None
     found = []
     with np.errstate(invalid="ignore"):  # a class that is never predicted has no precision
         for view, classes in _CLASSES.items():
-            true, said = (entries[f"{view}_{side}"][:, None] == classes for side in ("truth", "predicted"))
-            hits, predicted, present = np.split(np.hstack([true & said, said, true]).T @ weights.T, 3)
+            true = entries[f"{view}_truth"][:, None] == classes
+            said = entries[f"{view}_predicted"][:, None] == classes
+            counts = np.hstack([true & said, said, true]).T @ weights.T  # one product is quicker than three
+            hits, predicted, present = np.split(counts, 3)  # each is classes by resamples
             found.append(hits.sum(axis=0) / present.sum(axis=0))
             for precision, recall in zip(hits / predicted, hits / present, strict=True):
                 found += [precision, recall]
@@ -134,7 +154,7 @@ def measure_arrays(entries: Mapping[str, np.ndarray], weights: np.ndarray | None
 def as_in_the_paper(measured: pd.DataFrame) -> pd.DataFrame:
     """The paper's six metrics under its names, with accuracy and macro-F1 in percent."""
     table = measured["paper"].rename(columns={"pole_accuracy": "accuracy"})
-    return table.assign(**{name: 100 * table[name] for name in metrics.HARD_METRICS})
+    return table.assign(**{name: 100 * table[name] for name in HARD_METRICS})
 
 
 def _ends(labels: pd.Series, scale: ScaleEnds) -> tuple[float, float]:
@@ -149,7 +169,8 @@ def _ends(labels: pd.Series, scale: ScaleEnds) -> tuple[float, float]:
 
 
 def read_scale(scale: str | Sequence[float]) -> tuple[float, float]:
-    ends: list = [as_number(end) for end in (scale.split(",") if isinstance(scale, str) else scale)]
+    given = scale.split(",") if isinstance(scale, str) else scale
+    ends: list = [as_number(end) for end in given]
     if len(ends) != 2 or None in ends or not ends[0] < ends[1]:
         raise InputError(f"{option('scale')} must be LOW,HIGH and span the labels, as in {option('scale', (1, 5))}.")
     return ends[0], ends[1]

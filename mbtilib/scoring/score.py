@@ -13,8 +13,8 @@ import pandas as pd
 
 from mbtilib.caller import progress
 from mbtilib.core.bootstrap import interval, resampled
+from mbtilib.core.metrics import Bins
 from mbtilib.errors import some, unknown
-from mbtilib.metrics import Bins
 from mbtilib.scoring.averaging import average, measure_groups
 from mbtilib.scoring.matching import ALL, MEAN, Judged, in_partitions, judged, split_name
 from mbtilib.scoring.measure import METRICS, ScaleEnds, as_arrays, measure_arrays
@@ -24,8 +24,21 @@ from mbtilib.sources.groups import join_groups
 from mbtilib.sources.predictions import OK
 from mbtilib.sources.tables import Source
 
-COLUMNS = ["system", "trait", "split", "view", "metric", "value", "sd", "low", "high", "constant", "users", "trained"]
-COLUMNS += ["read"]
+COLUMNS = [
+    "system",
+    "trait",
+    "split",
+    "view",
+    "metric",
+    "value",
+    "sd",
+    "low",
+    "high",
+    "constant",
+    "users",
+    "trained",
+    "read",
+]
 
 
 @dataclass(frozen=True, repr=False)
@@ -98,22 +111,27 @@ def split_by_group(scores: Scores) -> dict[Any, Scores]:
     """Each group's scores, as if it had been scored alone. With no groups, the one key is None."""
     if scores.by is None:
         return {None: scores}
-    tables, entries = (each.set_index(scores.by) for each in (scores.table, scores.entries))
-    return {
-        group: Scores(*(each[each.index == group].reset_index(drop=True) for each in (tables, entries)))
-        for group in tables.index.unique()
-    }
+    table = scores.table.set_index(scores.by)
+    entries = scores.entries.set_index(scores.by)
+    by_group = {}
+    for group in table.index.unique():
+        own_table = table[table.index == group].reset_index(drop=True)
+        own_entries = entries[entries.index == group].reset_index(drop=True)
+        by_group[group] = Scores(own_table, own_entries)
+    return by_group
 
 
 def _ranked(summary: pd.DataFrame, view: str, metric: str) -> pd.DataFrame:
     rows = summary[(summary["view"] == view) & (summary["metric"] == metric)]
     by_trait = rows.pivot_table("value", "system", "trait", sort=False).drop(columns=MEAN, errors="ignore")
-    means = (rows[rows["trait"] == MEAN] if len(by_trait.columns) > 1 else rows).set_index("system")
+    overall = rows[rows["trait"] == MEAN] if len(by_trait.columns) > 1 else rows
+    means = overall.set_index("system")
     board = rows.groupby("system", sort=False).agg({"trained": "first", "users": "min"})
     board = board.join(means[["value", "sd", "low", "high", "constant"]])
     if (rows["read"] < 1).any():
         board["read"] = rows[rows["trait"] != MEAN].groupby("system")["read"].mean()
-    board = board.join(by_trait.rename(columns={name: f"trait {name}" for name in ["system", *board]}))
+    apart = {name: f"trait {name}" for name in ["system", *board]}  # a trait may have the name of another column
+    board = board.join(by_trait.rename(columns=apart))
     board = board.sort_values("value", ascending=metric.endswith(("rmse", "mae")), kind="stable")
     return board.sort_values("users", key=lambda users: users < users.max(), kind="stable").reset_index()
 
@@ -251,12 +269,14 @@ def _by_split(
         weights = np.asfortranarray(weights)  # so that a user's column is quick to pick out
         return np.hstack([average(measure_groups(entries, groups, weights)) for groups in rounds.values()])
 
-    draws = np.hsplit(np.asarray(resampled(on_resamples, len(tests), seed=seed)), len(rounds))
+    side_by_side = np.asarray(resampled(on_resamples, len(tests), seed=seed))
+    draws = np.hsplit(side_by_side, len(rounds))
     estimates = {}
     for (name, groups), drawn in zip(rounds.items(), draws, strict=True):
         value = average(measure_groups(entries, groups))[0]
         beside = average([constant(name, tuple(users[rows].tolist())) for rows in groups])
-        estimates[name] = _Estimate(len(np.unique(users[np.concatenate(groups)])), value, beside, drawn)
+        tested = np.unique(users[np.concatenate(groups)])
+        estimates[name] = _Estimate(len(tested), value, beside, drawn)
     if numbered := [name for name in rounds if name != ALL]:
         everyone = np.unique(users[entries["split"] > 0])
         estimates[MEAN] = _average([estimates[name] for name in numbered])._replace(users=len(everyone))
@@ -264,8 +284,12 @@ def _by_split(
 
 
 def _over_traits(traits: Sequence[Mapping[str, _Estimate]]) -> dict[str, _Estimate]:
-    shared = [name for name in traits[0] if all(name in each for each in traits)]
-    return {name: _average([each[name] for each in traits]) for name in shared}
+    """The average over the traits, for each split that all of them have."""
+    averaged = {}
+    for split in traits[0]:
+        if all(split in trait for trait in traits):
+            averaged[split] = _average([trait[split] for trait in traits])
+    return averaged
 
 
 def _average(estimates: Sequence[_Estimate]) -> _Estimate:
@@ -275,12 +299,14 @@ def _average(estimates: Sequence[_Estimate]) -> _Estimate:
 
 def _columns(by_split: Mapping[str, _Estimate]) -> dict[str, np.ndarray]:
     """The columns of `Scores.table` for one system and trait, with a row for each split and metric."""
-    splits = sorted(by_split, key=str.isdigit)
-    users, values, constants, draws = zip(*(by_split[split] for split in splits), strict=True)
+    splits = sorted(by_split, key=str.isdigit)  # `all` and `mean` come before the numbered ones
+    estimates = [by_split[split] for split in splits]
+    users, values, constants, draws = zip(*estimates, strict=True)
     limits = interval(pd.DataFrame(np.hstack(draws)))
     sd = np.full(np.shape(values), np.nan)
     if MEAN in splits:
-        sd[splits.index(MEAN)] = pd.DataFrame([by_split[split].value for split in splits if split.isdigit()]).std()
+        numbered = [by_split[split].value for split in splits if split.isdigit()]
+        sd[splits.index(MEAN)] = pd.DataFrame(numbered).std()
     return {
         "split": np.repeat(splits, len(METRICS)),
         "view": np.tile(METRICS.get_level_values(0), len(splits)),

@@ -108,11 +108,22 @@ def balance(splits: Source, corpus: Source | Corpus | None = None, *, seed: int 
     corpus = read_corpus(corpus)
     tests = partitions.read_partitions(splits, corpus).to_numpy()
     values = _variables(corpus)
-    tables = []
-    for name, chosen in ("given", tests), ("random", np.random.default_rng(seed).permuted(tests, axis=0)):
-        gaps = np.abs(values.T @ (chosen / chosen.sum(axis=0) - ~chosen / (~chosen).sum(axis=0)))
-        tables.append(pd.DataFrame({f"{name}_mean": gaps.mean(axis=1), f"{name}_worst": gaps.max(axis=1)}))
-    return pd.concat(tables, axis=1).reset_index()
+    given = _gaps(values, tests)
+    random = _gaps(values, np.random.default_rng(seed).permuted(tests, axis=0))
+    table = {
+        "given_mean": given.mean(axis=1),
+        "given_worst": given.max(axis=1),
+        "random_mean": random.mean(axis=1),
+        "random_worst": random.max(axis=1),
+    }
+    return pd.DataFrame(table).reset_index()
+
+
+def _gaps(values: pd.DataFrame, tests: np.ndarray) -> pd.DataFrame:
+    """The distance between the test mean and the training mean, as variables by partitions."""
+    test_weights = tests / tests.sum(axis=0)
+    training_weights = ~tests / (~tests).sum(axis=0)
+    return np.abs(values.T @ (test_weights - training_weights))
 
 
 def balance_by_kind(report: pd.DataFrame) -> pd.DataFrame:
@@ -152,7 +163,8 @@ def _balanced(corpus: Corpus, seed: int) -> pd.DataFrame:
     if sizes.max() > len(group) / QUARTERS + 1:
         warn(f"{sizes.max():,} users have the same text and stay together, so the test parts differ in size.")
     values = _variables(ordered)
-    sums = (values * values.columns.get_level_values("kind").map(WEIGHTS)).groupby(group).sum().to_numpy()
+    weights = values.columns.get_level_values("kind").map(WEIGHTS)
+    sums = (values * weights).groupby(group).sum().to_numpy()
     rng = np.random.default_rng(seed)
     quarters = [_quarters(sums, sizes, rng)[group] for _ in range(math.ceil(PARTITIONS / QUARTERS))]
     tests = {at + 1: quarters[at // QUARTERS] == at % QUARTERS for at in range(PARTITIONS)}
@@ -163,18 +175,22 @@ def _quarters(sums: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> 
     """The quarter of each group of duplicates. Variables are centred, so a balanced quarter sums to zero."""
     quarter = np.empty(len(sizes), dtype=int)
     filled = [0] * QUARTERS
-    for at in np.lexsort([rng.random(len(sizes)), -sizes]):
+    largest_first = np.lexsort([rng.random(len(sizes)), -sizes])  # and at random among those of one size
+    for at in largest_first:
         quarter[at] = filled.index(min(filled))
         filled[quarter[at]] += sizes[at]
     members = [np.flatnonzero(quarter == each) for each in range(QUARTERS)]
     totals = np.array([sums[each].sum(axis=0) for each in members])
     squares = (sums**2).sum(axis=1)
-    pairs = list(islice(cycle(combinations(range(QUARTERS), 2)), 120 + 12 * int(np.sqrt(len(sizes)))))
-    candidates = rng.integers(np.bincount(quarter)[pairs, None], size=(len(pairs), 2, CANDIDATES))
+    # Each step takes two quarters, draws some candidates from each, and makes the best swap among those.
+    steps = 120 + 12 * int(np.sqrt(len(sizes)))
+    pairs = list(islice(cycle(combinations(range(QUARTERS), 2)), steps))
+    candidates = rng.integers(np.bincount(quarter)[pairs, None], size=(steps, 2, CANDIDATES))
     for (a, b), (from_a, from_b) in zip(pairs, candidates, strict=True):
         out, into = members[a][from_a], members[b][from_b]
         # A swap moves m = y - x from b to a, and changes the squared totals by twice m (totals[a] - totals[b]) + m m.
-        x, y, gap = sums[out], sums[into], totals[a] - totals[b]
+        x, y = sums[out], sums[into]
+        gap = totals[a] - totals[b]
         change = (squares[out] - x @ gap)[:, None] + (squares[into] + y @ gap) - 2 * x @ y.T
         change = change.round(6)  # so that machines agree
         if sizes.max() > 1:  # only groups of one size may be swapped
@@ -183,8 +199,10 @@ def _quarters(sums: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> 
         if change[i, j] < 0:
             members[a][from_a[i]] = into[j]
             members[b][from_b[j]] = out[i]
-            quarter[[into[j], out[i]]] = a, b
-            totals[[a, b]] += [y[j] - x[i], x[i] - y[j]]
+            quarter[into[j]] = a
+            quarter[out[i]] = b
+            totals[a] += y[j] - x[i]
+            totals[b] += x[i] - y[j]
     return quarter
 
 
@@ -196,8 +214,8 @@ def _variables(corpus: Corpus) -> pd.DataFrame:
     described = [_described(others[column]) for column in others]
     counts = {"words": counting.lengths(corpus), "posts": corpus.users["posts"].map(len)}
     text = counting.style(corpus).assign(**counts).rank()  # ranks, so that one outlier does not steer the swaps
-    kinds = {"trait": traits, "source": [_described(corpus.sources.rename("source"), numbers=False)]}
-    kinds |= {"demographic": described, "text": [text]}
+    source = _described(corpus.sources.rename("source"), numbers=False)
+    kinds = {"trait": traits, "source": [source], "demographic": described, "text": [text]}
     tables = {kind: pd.concat(parts, axis=1).astype(float) for kind, parts in kinds.items() if parts}
     values = pd.concat(tables, axis=1, names=["kind", "variable"])
     values = values.loc[:, values.std() > 1e-9]
@@ -208,7 +226,8 @@ def _described(column: pd.Series, *, numbers: bool = True) -> pd.DataFrame:
     """A column of numbers as its ranks, and any other as its commonest categories. Free text gives nothing."""
     cells = column.map(lambda cell: "" if isinstance(cell, dict | list) else as_text(cell).casefold())
     values = cells.map(as_number).astype(float)
-    if numbers and values.notna().sum() > (cells != "").sum() / 2 and values.nunique() > QUARTERS:
+    is_mostly_numbers = values.notna().sum() > (cells != "").sum() / 2
+    if numbers and is_mostly_numbers and values.nunique() > QUARTERS:
         return values.rank().to_frame(str(column.name))
     counts = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable").head(MOST_CATEGORIES)
     return pd.DataFrame({f"{column.name} = {name}": cells == name for name in counts.index[counts > 1]}, cells.index)

@@ -11,8 +11,8 @@ from mbtilib.errors import InputError, warn
 
 
 def in_order(*arguments: Any) -> list[Any]:
-    """Each argument as something that NumPy reads as a column, or as one value. They are matched by position."""
-    columns = [_column(argument) for argument in arguments]
+    """Each argument through `as_column`. They are matched by position."""
+    columns = [as_column(argument) for argument in arguments]
     indexes = [column.index for column in columns if isinstance(column, pd.Series)]
     if any(_is_reordered(first, second) for first, second in combinations(indexes, 2)):
         warn(
@@ -30,7 +30,8 @@ def floats(values: Any, problem: str = "A test needs a list of numbers, and this
         raise InputError(problem) from None
 
 
-def _column(values: Any) -> Any:
+def as_column(values: Any) -> Any:
+    """Something that NumPy reads as a column, or as one value."""
     if isinstance(values, Mapping | Set):
         raise InputError(f"A {type(values).__name__} has no positions. Give a list, an array or a Series.")
     if isinstance(values, Iterator | ValuesView):

@@ -156,7 +156,9 @@ def tidy(*, simulated: bool = False) -> pd.DataFrame:
     {'E/I': 100, 'S/N': 98, 'T/F': 98, 'J/P': 74}
     """
     given = ratings(simulated=simulated)
-    numbers = {level: at + 1 for each in DIMENSIONS.values() for at, level in enumerate(each.levels)}
+    numbers: dict[str, int] = {}
+    for dimension in DIMENSIONS.values():
+        numbers |= {level: number for number, level in enumerate(dimension.levels, start=1)}
     wide = given.assign(rating=given["rating"].map(numbers)).pivot(index=_KEYS, columns="rater", values="rating")
     distances = [(wide[a] - wide[b]).abs() for a, b in combinations(wide, 2)]
     disagreement = sum(distances) / len(distances) / (max(numbers.values()) - 1)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from mbtilib.arrays import floats, in_order
+from mbtilib.arrays import as_column, floats, in_order
 from mbtilib.core import decoding
 from mbtilib.core.metrics import BINNINGS, Bins, bin_numbers, mean, mean_absolute, mean_f1, root_mean_square
 from mbtilib.core.metrics import HARD_METRICS as HARD_METRICS
@@ -67,7 +67,7 @@ def to_bins(values: ArrayLike, bins: Bins = "release") -> np.ndarray:
     [0, 4, 8, 9]
     """
     check_known("binning", bins, BINNINGS)
-    numbers = _numbers(*in_order(values))
+    numbers = _numbers(as_column(values))
     outside = numbers[(numbers < 0) | (numbers > 1)]
     if len(outside):
         raise InputError(
@@ -173,7 +173,8 @@ def s_rmse(truth: ArrayLike, prediction: ArrayLike, *, bins: Bins = "release") -
     >>> round(mbtilib.metrics.s_rmse([0, 0.5, 1], 0.5), 3)  # out by 4, 0 and 5 bins
     3.697
     """
-    return rmse(*(to_bins(values, bins) for values in in_order(truth, prediction)))
+    truth, prediction = in_order(truth, prediction)
+    return rmse(to_bins(truth, bins), to_bins(prediction, bins))
 
 
 def s_mae(truth: ArrayLike, prediction: ArrayLike, *, bins: Bins = "release") -> float:
@@ -203,7 +204,8 @@ def s_mae(truth: ArrayLike, prediction: ArrayLike, *, bins: Bins = "release") ->
     >>> mbtilib.metrics.s_mae([0, 0.5, 1], 0.5)
     3.0
     """
-    return mae(*(to_bins(values, bins) for values in in_order(truth, prediction)))
+    truth, prediction = in_order(truth, prediction)
+    return mae(to_bins(truth, bins), to_bins(prediction, bins))
 
 
 def accuracy(truth: ArrayLike, prediction: ArrayLike) -> float:
@@ -300,7 +302,7 @@ def constant(labels: ArrayLike) -> float:
     >>> mbtilib.metrics.constant([0, 0.25, 0.5, 1])
     0.4375
     """
-    return float(_numbers(*in_order(labels)).mean())
+    return float(_numbers(as_column(labels)).mean())
 
 
 def majority(labels: ArrayLike) -> Any:
@@ -326,8 +328,8 @@ def majority(labels: ArrayLike) -> Any:
     >>> mbtilib.metrics.majority(["E", "I", "I"])
     'I'
     """
-    (values,) = in_order(labels)
-    commonest = pd.Series(np.ravel(np.asarray(values, dtype=object))).mode().tolist()
+    values = np.asarray(as_column(labels), dtype=object)
+    commonest = pd.Series(values.ravel()).mode().tolist()
     if not commonest:
         raise InputError("There are no labels to take the majority of.")
     return commonest[0]
@@ -382,7 +384,8 @@ def confusion_matrices(
         raise InputError(
             f"Give the sizes of two classes, with up to {MOST_DECODED:,} entries in all, and not {some(sizes)}."
         )
-    sizes = n1, n2 = int(sizes[0]), int(sizes[1])
+    n1, n2 = int(sizes[0]), int(sizes[1])
+    sizes = n1, n2
     rounding = 0.5 * 10.0**-decimals + 1e-12
     right = decoding.right_answers(sizes, (accuracy - rounding, accuracy + rounding))
     f1_range = macro_f1 - rounding, macro_f1 + rounding

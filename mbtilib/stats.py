@@ -23,7 +23,7 @@ import pandas as pd
 import scipy
 from numpy.typing import ArrayLike
 
-from mbtilib.arrays import floats, in_order
+from mbtilib.arrays import as_column, floats, in_order
 from mbtilib.core import resolution as simulation
 from mbtilib.core import stats as core
 from mbtilib.core.bootstrap import RESAMPLES, TOO_FEW, estimated
@@ -77,7 +77,7 @@ def welch(a: ArrayLike, b: ArrayLike) -> pd.Series:
     >>> round(mbtilib.stats.welch([1, 4, 9, 16], [2, 7, 10, 19])["p_value"], 3)
     0.694
     """
-    return as_row("welch", core.welch(_sample(*in_order(a)), _sample(*in_order(b))))
+    return as_row("welch", core.welch(_sample(as_column(a)), _sample(as_column(b))))
 
 
 def paired_t(a: ArrayLike, b: ArrayLike = 0, *, inflation: float = 1, name: str = "paired t") -> pd.Series:
@@ -160,7 +160,8 @@ def binomial(only_a: int, only_b: int, n: int) -> pd.Series:
     >>> round(mbtilib.stats.binomial(only_a=5, only_b=1, n=20)["p_value"] * 64)
     14
     """
-    if min(only_a, only_b) < 0 or n < max(only_a + only_b, 1) or any(count % 1 for count in (only_a, only_b, n)):
+    are_counts = min(only_a, only_b) >= 0 and all(count % 1 == 0 for count in (only_a, only_b, n))
+    if not are_counts or n < max(only_a + only_b, 1):
         raise InputError(f"Give counts, with only_a + only_b at most n; they are {only_a}, {only_b} and {n}.")
     return as_row("binomial", core.binomial(int(only_a), int(only_b), int(n)), effect="Cohen's g")
 
@@ -298,15 +299,17 @@ def resolution(
     >>> float(found["detectable"].round(1)), int(found["users_needed"].round(-3))
     (0.4, 3000)
     """
-    values = floats(*in_order(labels))
+    values = floats(as_column(labels))
     if values.ndim not in (1, 2) or not values.size or not ((values >= 0) & (values <= 1)).all():
         raise InputError("Give soft labels from 0 to 1, with a row for each user and none missing.")
     size = len(values) if users is None else users
-    if size < 1 or gap == 0 or not (spread > 0 and 0 <= across_traits <= 1 and 0 <= (between_systems or 0) < 1):
+    are_correlations = 0 <= across_traits <= 1 and 0 <= (between_systems or 0) < 1
+    if size < 1 or gap == 0 or not spread > 0 or not are_correlations:
         raise InputError(
             "`users` and `spread` must be above 0, `gap` cannot be 0, and a correlation is from 0 to under 1."
         )
-    truth = np.tile(values.reshape(len(values), -1), (math.ceil(simulation.POPULATION / len(values)), 1))
+    copies = math.ceil(simulation.POPULATION / len(values))
+    truth = np.tile(values.reshape(len(values), -1), (copies, 1))
     constant = simulation.squared_errors(truth, truth.mean(axis=0))
     if not constant.any(axis=0).all():
         raise InputError("The labels of a trait all lie in one bin, so the constant makes no error to improve on.")
@@ -319,13 +322,17 @@ def resolution(
         return errors
 
     rng = np.random.default_rng(seed)
-    own, other = (simulation.noise(truth.shape, across_traits, rng) for _ in range(2))
-    r = between_systems
-    rival = constant if r is None else system(r * own + np.sqrt(1 - r**2) * other)
+    own = simulation.noise(truth.shape, across_traits, rng)
+    if between_systems is None:
+        rival = constant
+    else:
+        other = simulation.noise(truth.shape, across_traits, rng)
+        rival = system(between_systems * own + np.sqrt(1 - between_systems**2) * other)
     sd = simulation.gap_sd(system(own), rival)
     significant, often_enough = scipy.stats.norm.ppf([1 - core.LEVEL / 2, core.POWER])
     for_one_user = (significant + often_enough) * sd
-    margin, detectable = significant * sd / np.sqrt(size), for_one_user / np.sqrt(size)
+    margin = significant * sd / np.sqrt(size)
+    detectable = for_one_user / np.sqrt(size)
     needed = np.nan if gap is None else np.ceil((for_one_user / gap) ** 2)
     return pd.Series({"users": size, "margin": margin, "detectable": detectable, "users_needed": needed})
 
@@ -361,11 +368,13 @@ def adjusted(p_values: ArrayLike, method: str = "holm") -> np.ndarray:
     [0.03, 0.06, 0.06]
     """
     check_known("correction", method, ("holm", "fdr_bh"))
-    values = floats(*in_order(p_values))
-    if len(outside := values[(values < 0) | (values > 1)]):
+    values = floats(as_column(p_values))
+    outside = values[(values < 0) | (values > 1)]
+    if len(outside):
         raise InputError(f"A p-value lies from 0 to 1, and {some(outside)} does not.")
     known = ~np.isnan(values)
-    values[known] = (core.holm if method == "holm" else scipy.stats.false_discovery_control)(values[known])
+    correct = core.holm if method == "holm" else scipy.stats.false_discovery_control
+    values[known] = correct(values[known])
     return values
 
 
@@ -508,8 +517,12 @@ def bootstrap(
         warn(f"With fewer than {TOO_FEW} users (here {len(users)}), a bootstrap interval is too narrow.")
 
     def statistic(weights: np.ndarray) -> list[float]:
-        draws = (users.repeat(times.astype(int)) for times in weights)
-        return [metric(*(array[drawn] for array in arrays)) for drawn in draws]
+        found = []
+        for times in weights:
+            drawn = users.repeat(times.astype(int))
+            resample = [array[drawn] for array in arrays]
+            found.append(metric(*resample))
+        return found
 
     return estimated(statistic, len(users), resamples=resamples, seed=seed).loc[0].rename(None)
 

@@ -20,24 +20,36 @@ class Kind(NamedTuple):
     shown: dict[tuple[str, str], str]  # a heading for each view and metric; the first one leads
 
 
-_ACCURACY = {("paper", "pole_accuracy"): "accuracy", ("paper", "macro_f1"): "macro_f1"}
-_R = {("ranking", "pearson_r"): "r"}
 YES_NO = Kind(
     "Accuracy against the majority class",
     "majority",
-    _ACCURACY | {("ranking", "auc"): "auc", ("paper", "rmse"): "rmse"},
+    {
+        ("paper", "pole_accuracy"): "accuracy",
+        ("paper", "macro_f1"): "macro_f1",
+        ("ranking", "auc"): "auc",
+        ("paper", "rmse"): "rmse",
+    },
 )
 MBTI = Kind(
     "S-RMSE (lower is better) against the mean label",
     "constant",
-    {("paper", "s_rmse"): "s_rmse", ("paper", "rmse"): "rmse"} | _ACCURACY | _R,
+    {
+        ("paper", "s_rmse"): "s_rmse",
+        ("paper", "rmse"): "rmse",
+        ("paper", "pole_accuracy"): "accuracy",
+        ("paper", "macro_f1"): "macro_f1",
+        ("ranking", "pearson_r"): "r",
+    },
 )
 SCALE = Kind(
     "RMSE in SDs (lower is better) against the mean label",
     "constant",
-    {("regression", "z_rmse"): "z_rmse", ("two_class", "accuracy"): "two_class"}
-    | {("three_class", "accuracy"): "three_class"}
-    | _R,
+    {
+        ("regression", "z_rmse"): "z_rmse",
+        ("two_class", "accuracy"): "two_class",
+        ("three_class", "accuracy"): "three_class",
+        ("ranking", "pearson_r"): "r",
+    },
 )
 
 
@@ -50,7 +62,8 @@ def kind_of(labels: pd.Series) -> Kind:
 def brief(scores: Scores, corpus: Corpus) -> Iterator[Titled]:
     """For each kind of trait, the systems from best to worst."""
     for kind, rows in _by_kind(scores, corpus):
-        (view, metric), lead = next(iter(kind.shown.items()))
+        view, metric = next(iter(kind.shown))
+        lead = kind.shown[view, metric]
         keys = ["system", "trait"]
         table = rows[(rows["view"] == view) & (rows["metric"] == metric)].set_index(keys)
         table = table[["value", "low", "high", "constant"]].rename(columns={"value": lead, "constant": kind.baseline})
@@ -64,7 +77,8 @@ def brief(scores: Scores, corpus: Corpus) -> Iterator[Titled]:
         if len(table) <= MOST_ROWS or table["trait"].nunique() == 1:
             yield title, table
             continue
-        if len(means := table[table["trait"] == MEAN]):
+        means = table[table["trait"] == MEAN]
+        if len(means):
             yield f"{title}; mean over the traits", means.drop(columns="trait")
         yield f"{kind.title}, by trait", _by_trait(table[table["trait"] != MEAN], lead, kind.baseline)
 
@@ -74,7 +88,8 @@ def in_full(scores: Scores, corpus: Corpus) -> Iterator[Titled]:
     for kind, of_kind in _by_kind(scores, corpus):
         if kind is YES_NO:  # bins, SDs and a middle class mean nothing with two values
             is_shown = pd.MultiIndex.from_frame(of_kind[["view", "metric"]]).isin(list(kind.shown))
-            of_kind = of_kind[is_shown | ((of_kind["view"] == "two_class") & (of_kind["metric"] != "accuracy"))]
+            is_precision_or_recall = (of_kind["view"] == "two_class") & (of_kind["metric"] != "accuracy")
+            of_kind = of_kind[is_shown | is_precision_or_recall]
             of_kind = of_kind.sort_values("metric", key=lambda names: names != "pole_accuracy", kind="stable")
         for system, rows in of_kind.groupby("system", sort=False):
             values = rows.set_index(["view", "metric"])
@@ -95,12 +110,18 @@ def _by_kind(scores: Scores, corpus: Corpus) -> Iterator[tuple[Kind, pd.DataFram
     summary = scores.summary
     kinds = {trait: kind_of(corpus.soft[trait]) for trait in summary["trait"].unique() if trait != MEAN}
     for kind in YES_NO, MBTI, SCALE:
-        if traits := [trait for trait in kinds if kinds[trait] is kind]:
-            yield kind, summary if len(traits) == len(kinds) else summary[summary["trait"].isin(traits)]
+        traits = [trait for trait in kinds if kinds[trait] is kind]
+        if not traits:
+            continue
+        if len(traits) == len(kinds):
+            yield kind, summary
+        else:
+            yield kind, summary[summary["trait"].isin(traits)]
 
 
 def _scope(rows: pd.DataFrame) -> str:
-    return f"{rows['users'].max():,} users" + ("; mean over the partitions" if rows["trained"].all() else "")
+    users = f"{rows['users'].max():,} users"
+    return f"{users}; mean over the partitions" if rows["trained"].all() else users
 
 
 def _may_be_unread(rows: pd.DataFrame) -> bool:

@@ -24,9 +24,14 @@ def note(message: object) -> None:
 def format_table(title: str, table: "pd.DataFrame", most: int = 60, digits: int = 3) -> str:
     from mbtilib.display import rounded
 
-    shown = rounded(table.head(most), digits, "-").to_string(index=False, max_colwidth=110)
-    more = f"\n… and {len(table) - most:,} more rows; --out saves them all" if len(table) > most else ""
-    return _CONTROLS.sub("?", f"{title}\n{shown if len(table) else '(none)'}{more}\n")
+    lines = [title]
+    if len(table):
+        lines.append(rounded(table.head(most), digits, "-").to_string(index=False, max_colwidth=110))
+    else:
+        lines.append("(none)")
+    if len(table) > most:
+        lines.append(f"… and {len(table) - most:,} more rows; --out saves them all")
+    return _CONTROLS.sub("?", "\n".join(lines) + "\n")
 
 
 def show(title: str, table: "pd.DataFrame", most: int = 60, digits: int = 3) -> None:
@@ -58,9 +63,10 @@ def show_scores(scores: "Scores", corpus: "Corpus", *, full: bool = False) -> No
     from mbtilib.core.bootstrap import TOO_FEW
     from mbtilib.scoring.score import split_by_group
 
+    tables_of = score_tables.in_full if full else score_tables.brief
     for group, own in split_by_group(scores).items():
         heading = "" if scores.by is None else f"[{scores.by}: {group}] "
-        for title, table in (score_tables.in_full if full else score_tables.brief)(own, corpus):
+        for title, table in tables_of(own, corpus):
             show(heading + title, table, most=60 if full else 2 * score_tables.MOST_ROWS)
         if own.summary["users"].max() < TOO_FEW:
             note(f"{heading}With fewer than {TOO_FEW} users, an interval is narrower than it should be.")

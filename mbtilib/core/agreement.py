@@ -50,7 +50,8 @@ def krippendorff_alpha(votes: np.ndarray, weights: np.ndarray, metric: str, valu
     (n ** 2 - sum(votes ** 2)) / 2 pairs differ, and their squared distances add up to n * sum(x ** 2) - sum(x) ** 2.
     """
     totals = weights @ votes
-    n, total = votes.sum(axis=1), totals.sum(axis=-1)
+    n = votes.sum(axis=1)
+    total = totals.sum(axis=-1)
     if metric == "nominal":
         within = (n**2 - (votes**2).sum(axis=1)) / 2
         across = (total**2 - (totals**2).sum(axis=-1)) / 2
@@ -83,8 +84,11 @@ def majority_hits(panel: Panel) -> tuple[sparse.csr_array, sparse.csr_array]:
         judged = (leads.sum(axis=1) == 1)[entries.row]
         hit = leads[entries.row, level]
     judged &= (votes.sum(axis=1) > 1)[entries.row]
-    hits, total = (sparse.csr_array((entries.data * x, entries.coords), entries.shape) for x in (hit & judged, judged))
-    return hits, total
+
+    def only(keep: np.ndarray) -> sparse.csr_array:
+        return sparse.csr_array((entries.data * keep, entries.coords), entries.shape)
+
+    return only(hit & judged), only(judged)
 
 
 def _jackknife_margin(statistic: Callable[[np.ndarray], np.ndarray], items: np.ndarray) -> np.ndarray:
@@ -109,7 +113,8 @@ def coefficients(panel: Panel, values: np.ndarray, resamples: int, rng: np.rando
     if panel.ordered:
         statistics["fleiss kappa", "poles"] = partial(fleiss_kappa, by_pole)
     statistics["fleiss kappa", "levels"] = partial(fleiss_kappa, votes)
-    for metric in ("nominal", "ordinal", "interval") if panel.ordered else ("nominal",):
+    metrics = ["nominal", "ordinal", "interval"] if panel.ordered else ["nominal"]
+    for metric in metrics:
         statistics["krippendorff alpha", metric] = partial(krippendorff_alpha, votes, metric=metric, values=values)
 
     table = pd.DataFrame(list(statistics), columns=["statistic", "on"])
@@ -123,8 +128,9 @@ def coefficients(panel: Panel, values: np.ndarray, resamples: int, rng: np.rando
 
     table = table.join(estimated(estimates, weights, resamples=resamples, seed=rng)).assign(items=items, note="")
     if 1 < items < FEW:
-        ends = (table["estimate"].to_numpy() + np.outer([-1, 1], _jackknife_margin(estimates, weights))).clip(-1, 1)
-        table["low"], table["high"] = np.fmin(table["low"], ends[0]), np.fmax(table["high"], ends[1])
+        margin = _jackknife_margin(estimates, weights)
+        table["low"] = np.fmin(table["low"], (table["estimate"] - margin).clip(-1, 1))
+        table["high"] = np.fmax(table["high"], (table["estimate"] + margin).clip(-1, 1))
         table["note"] = "few items: the interval may be too narrow, above all if one pole is rare"
     alike = np.where(table["on"] == "poles", "on one pole", "the same")
     undefined = [f"undefined: every rating is {how}, so chance explains all agreement" for how in alike]
@@ -137,7 +143,8 @@ def rater_accuracy(panel: Panel, resamples: int, rng: np.random.Generator) -> pd
     """The share of each rater's ratings that side with the majority, with a 95% interval."""
     patterns = panel.patterns
     per_rater = sparse.kron(sparse.eye_array(patterns.n_raters), np.ones((patterns.n_levels, 1)), format="csr")
-    hits, judged = (cells @ per_rater for cells in majority_hits(panel))
+    hits, judged = majority_hits(panel)
+    hits, judged = hits @ per_rater, judged @ per_rater
 
     def accuracy(weights: np.ndarray) -> np.ndarray:
         total = weights @ judged
@@ -161,7 +168,9 @@ def gate(kappa: pd.Series, raters: pd.DataFrame, min_accuracy: float, min_kappa:
         reasons.append(f"kappa does not exceed {min_kappa}")
     if lowest < min_accuracy:
         reasons.append(f"{(raters['accuracy'] < min_accuracy).sum()} of {len(raters)} raters are below {min_accuracy}")
-    note = "; ".join(reasons) or ("kappa's interval reaches below the mark" if kappa["low"] <= min_kappa else "")
+    note = "; ".join(reasons)
+    if not reasons and kappa["low"] <= min_kappa:
+        note = "kappa's interval reaches below the mark"
     verdict = "fail" if reasons else "pass"
     return pd.DataFrame([{"kappa": kappa["estimate"], "lowest_accuracy": lowest, "gate": verdict, "note": note}])
 
@@ -173,8 +182,11 @@ def disputed(panel: Panel, most: int) -> pd.DataFrame:
     places = patterns.positions
     distance = np.abs(np.subtract.outer(places, places)) if panel.ordered else 1 - np.eye(len(places))
     n = votes.sum(axis=1)
-    spread = (((votes @ distance) * votes).sum(axis=1) / np.maximum(n * (n - 1), 1))[patterns.of_item]
-    worst = np.argsort(-spread.round(12), kind="stable")[: min(most, int((spread > 0).sum()))]
+    pairs = np.maximum(n * (n - 1), 1)
+    by_pattern = ((votes @ distance) * votes).sum(axis=1) / pairs
+    spread = by_pattern[patterns.of_item]
+    count = min(most, int((spread > 0).sum()))
+    worst = np.argsort(-spread.round(12), kind="stable")[:count]
     given = panel.select(np.isin(panel.item, worst)).to_frame().astype(str)
     listed = (given["rater"] + ": " + given["rating"]).groupby(given["item"]).agg(", ".join)
     items = panel.items[worst]

@@ -36,9 +36,13 @@ def resampled(
         drawn += items * np.arange(times)[:, None]  # so that each resample is counted in bins of its own
         return np.bincount(drawn.ravel(), minlength=times * items).reshape(times, items)
 
-    step = max(_BLOCK // (len(items) if isinstance(items, np.ndarray) else items), 1)
-    blocks = (draw(min(step, resamples - start)).astype(float) for start in range(0, resamples, step))
-    return pd.concat([pd.DataFrame(statistic(weights)) for weights in blocks], ignore_index=True)
+    width = len(items) if isinstance(items, np.ndarray) else items
+    step = max(_BLOCK // width, 1)
+    blocks = []
+    for start in range(0, resamples, step):
+        weights = draw(min(step, resamples - start)).astype(float)
+        blocks.append(pd.DataFrame(statistic(weights)))
+    return pd.concat(blocks, ignore_index=True)
 
 
 def estimated(statistic: Statistic, items: int | np.ndarray, **options: Any) -> pd.DataFrame:

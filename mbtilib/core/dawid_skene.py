@@ -36,7 +36,8 @@ def fit(panel: Panel, *, max_iter: int, tol: float, smoothing: float) -> Fit:
 
     values = patterns.positions
     below = posteriors.cumsum(axis=1)
-    low, high = (values[(below >= share).argmax(axis=1)] for share in (0.025, 0.975))
+    low = values[(below >= 0.025).argmax(axis=1)]
+    high = values[(below >= 0.975).argmax(axis=1)]
     soft = (posteriors @ values).clip(0, 1)
     return Fit(
         method="dawid-skene",

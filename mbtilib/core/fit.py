@@ -124,9 +124,10 @@ class Fit:
             odds = np.diff(patterns.log_likelihood(self._confusion))[:, 0]
             ranked = self._labels["soft_label"].to_numpy()[odds.argsort()]
             return {"soft_label": np.interp(np.diff(logs)[0, 0], np.sort(odds), ranked), "items": 0}
-        (posterior,), _ = bayes_rule(logs, self.priors.to_numpy())
+        posteriors, _ = bayes_rule(logs, self.priors.to_numpy())
+        posterior = posteriors[0]
         soft = posterior @ self._values
-        (low, high) = self._values[np.searchsorted(posterior.cumsum(), [0.025, 0.975])]
+        low, high = self._values[np.searchsorted(posterior.cumsum(), [0.025, 0.975])]
         return {"soft_label": soft, "low": min(low, soft), "high": max(high, soft), "items": 0}
 
     def predict(self, item: np.ndarray, rater: np.ndarray) -> np.ndarray:

@@ -77,9 +77,13 @@ def fit(panel: Panel, *, max_iter: int, tol: float, population: Population) -> F
 
 def density(population: Population) -> np.ndarray:
     """The share of the population at each node. Every shape has a mean of 0 and an SD of about 1."""
-    mode = {"bimodal": 0.85, "two types": 0.98}.get(population, 0.0)
-    weights = np.exp(-((NODES - [[-mode], [mode]]) ** 2) / (2 * (1 - mode**2))).sum(axis=0)
-    weights = (np.abs(NODES) < 1.7 if population == "uniform" else weights) + 1e-12
+    if population == "uniform":
+        weights = (np.abs(NODES) < 1.7).astype(float)
+    else:  # two normal curves, at -mode and +mode
+        mode = {"normal": 0.0, "bimodal": 0.85, "two types": 0.98}[population]
+        variance = 1 - mode**2
+        weights = np.exp(-((NODES + mode) ** 2) / (2 * variance)) + np.exp(-((NODES - mode) ** 2) / (2 * variance))
+    weights += 1e-12
     return weights / np.sum(weights)
 
 
@@ -101,7 +105,9 @@ def _level_chances(higher: np.ndarray) -> np.ndarray:
 
 def _unpack(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """A rater's row is the log discrimination, the first threshold, and the log of each gap to the next."""
-    return np.exp(parameters[:, 0]), np.column_stack([parameters[:, 1], np.exp(parameters[:, 2:])]).cumsum(axis=1)
+    slopes = np.exp(parameters[:, 0])
+    steps = np.column_stack([parameters[:, 1], np.exp(parameters[:, 2:])])
+    return slopes, steps.cumsum(axis=1)
 
 
 def _start(patterns: Patterns) -> np.ndarray:
@@ -130,5 +136,7 @@ def _loss(flat: np.ndarray, start: np.ndarray, patterns: Patterns, priors: np.nd
 def _quantile(posteriors: np.ndarray, share: float) -> np.ndarray:
     """The point with this share of each posterior below it, if each node's share is spread evenly around the node."""
     below = posteriors.cumsum(axis=1)
-    rows, node = np.arange(len(posteriors)), (below >= share).argmax(axis=1)
-    return NODES[node] + (0.5 - (below[rows, node] - share) / posteriors[rows, node]) * (NODES[1] - NODES[0])
+    rows = np.arange(len(posteriors))
+    node = (below >= share).argmax(axis=1)
+    beyond = (below[rows, node] - share) / posteriors[rows, node]  # the part of that node's share above the point
+    return NODES[node] + (0.5 - beyond) * (NODES[1] - NODES[0])

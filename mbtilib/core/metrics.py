@@ -43,7 +43,8 @@ def mean_absolute(errors: np.ndarray, weights: np.ndarray | None = None) -> np.n
 
 def mean_f1(true: np.ndarray, said: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
     weights = np.ones(len(true)) if weights is None else weights
-    total = present = np.zeros(weights.shape[:-1])
+    total = np.zeros(weights.shape[:-1])
+    present = np.zeros(weights.shape[:-1])
     for each in np.union1d(true, said):
         hits = weights @ ((true == each) & (said == each))
         size = weights @ (true == each) + weights @ (said == each)
@@ -66,7 +67,8 @@ def auc(high: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndar
     lows = np.flatnonzero(~high)[predicted[~high].argsort()]
     passed = np.zeros((len(lows) + 1, len(weights)))  # the weight of the lowest 0, 1, 2, ... users on the first pole
     np.cumsum(weights.T[lows], axis=0, out=passed[1:])
-    below, not_above = (np.searchsorted(predicted[lows], predicted[high], side) for side in ("left", "right"))
+    below = np.searchsorted(predicted[lows], predicted[high], "left")
+    not_above = np.searchsorted(predicted[lows], predicted[high], "right")
     of_highs = weights.T[high]
     wins = np.einsum("ur,ur->r", of_highs, passed[below] + passed[not_above]) / 2
     return wins / (of_highs.sum(axis=0) * passed[-1])

@@ -93,10 +93,18 @@ def permutation(differences: np.ndarray, *, size: float, resamples: int, seed: i
     The interval is the paired t-test's. A bootstrap's is too narrow for the small samples that this test is chosen for.
     """
     outcome = paired_t(differences, size=size)
-    if (n := len(differences)) < 2:
+    n = len(differences)
+    if n < 2:
         return outcome
-    swaps = {"permutation_type": "samples", "n_resamples": resamples, "batch": max(1_000_000 // n, 1), "rng": seed}
-    means = scipy.stats.permutation_test((differences,), np.mean, **swaps).null_distribution
+    test = scipy.stats.permutation_test(
+        (differences,),
+        np.mean,
+        permutation_type="samples",
+        n_resamples=resamples,
+        batch=max(1_000_000 // n, 1),
+        rng=seed,
+    )
+    means = test.null_distribution
     # SciPy's own p-value misses ties that the subtraction has spoilt, since it cannot know the size of the scores.
     noise = _rounding_error(differences, size)
     as_extreme = min((means >= outcome.estimate - noise).sum(), (means <= outcome.estimate + noise).sum())
@@ -108,7 +116,9 @@ def permutation(differences: np.ndarray, *, size: float, resamples: int, seed: i
 def holm(p_values: np.ndarray) -> np.ndarray:
     """Multiply the smallest of m p-values by m, the next by m - 1, and so on. None may fall below the one before it."""
     order = p_values.argsort()
-    return np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)[order.argsort()]
+    multiplied = p_values[order] * np.arange(len(order), 0, -1)
+    corrected = np.maximum.accumulate(multiplied).clip(max=1)
+    return corrected[order.argsort()]
 
 
 def power(n: int, discordant: float, lead: float) -> float:

@@ -69,11 +69,12 @@ def warn_if_astray(fit: Fit) -> None:
     lower, higher = ordered_pairs(patterns)
     inverted = np.unique(higher[soft[higher] < soft[lower] - 1e-9])
     far = np.abs(soft - mean_position(patterns)) > FAR + 1e-9
-    faults = {
-        "get a lower label than an item that no rater put higher": patterns.weights[inverted].sum(),
-        f"lie more than {FAR} from their mean rating": patterns.weights[far].sum(),
-    }
-    if found := [f"{count:,.0f} {fault}" for fault, count in faults.items() if count]:
+    found = []
+    if out_of_order := patterns.weights[inverted].sum():
+        found.append(f"{out_of_order:,.0f} get a lower label than an item that no rater put higher")
+    if far_off := patterns.weights[far].sum():
+        found.append(f"{far_off:,.0f} lie more than {FAR} from their mean rating")
+    if found:
         warn(
             f"{fit.panel.trait}: of {len(patterns.of_item):,} items, {' and '.join(found)}. The paper's method gives "
             f"ranks. Unless you must match MbtiBench, use {_voting()}, or dawid-skene if each item has one true level."

@@ -35,8 +35,13 @@ def two_types(
     A rater picks the right pole with the chance `accuracy`. With the chance `weak`, whatever the item, they are unsure,
     and give one of that pole's levels short of the scale's end.
     """
-    upper = rng.integers(2, size=(items, 1)) ^ (rng.random((items, raters)) >= accuracy)
-    inward = (rng.random((items, raters)) < weak) * rng.integers(1, max((levels + 1) // 2, 2), (items, raters))
+    is_second_type = rng.integers(2, size=(items, 1))
+    is_wrong = rng.random((items, raters)) >= accuracy
+    upper = is_second_type ^ is_wrong
+    is_unsure = rng.random((items, raters)) < weak
+    levels_in_a_pole = max((levels + 1) // 2, 2)
+    steps = rng.integers(1, levels_in_a_pole, (items, raters))
+    inward = np.where(is_unsure, steps, 0)  # levels from the scale's end
     return np.where(upper, levels - 1 - inward, inward) if levels > 2 else upper
 
 

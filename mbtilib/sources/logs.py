@@ -35,13 +35,20 @@ def stress_replies(release: Path) -> pd.DataFrame:
     for path in sorted((release / DREADDIT_LOGS).glob("round-*/downstream--*.db")):
         rows = _query(path, "SELECT CAST(id AS TEXT) item, messages, response reply, label truth FROM dreaddit")
         # `messages` ends with the reply, which often repeats the profile. The prompt's own lines come first.
-        with_shares = rows["messages"].map(lambda text: text[max(text.find("%") - 20, 0) : text.rfind("%") + 20])
+        with_shares = rows["messages"].map(_around_the_percentages)
         for trait, each in DIMENSIONS.items():
             line = rf"([\d.]+)% {each.first_word}, [\d.]+% {each.second_word}"
             rows[trait] = with_shares.str.extract(line, expand=False).astype(float) / 100
         condition = path.stem.split("--")[1].lower()
         parts.append(rows.drop(columns="messages").assign(condition=condition, round=_round(path)))
     return pd.concat(parts, ignore_index=True)
+
+
+def _around_the_percentages(text: str) -> str:
+    """The part of a long text that can hold a profile, so that only this need be searched."""
+    start = max(text.find("%") - 20, 0)
+    end = text.rfind("%") + 20
+    return text[start:end]
 
 
 def _round(path: Path) -> int:

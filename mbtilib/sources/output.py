@@ -30,9 +30,10 @@ def writing(path: Path, setting: str = "") -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        setting = setting or f"{option('out')} or whichever setting named it"
         raise InputError(
             f"Could not write {path}: {error.strerror or error}. Close it if another program has it open, or else "
-            f"choose another place with {setting or option('out') + ' or whichever setting named it'}."
+            f"choose another place with {setting}."
         ) from None
 
 

@@ -26,7 +26,14 @@ from mbtilib.sources.output import writing
 
 _READ_FROM_A_FOLDER = ("predictions.csv", "splits.csv")
 # Any ending of letters promises a format, but for these few. One such as `.v2` or `.2025` promises none.
-_ANOTHER_FORMAT = re.compile(r"(?i)\.(?!(csv|txt|dat|out|tmp|v\d+)$)\d?[a-z][a-z\d]*")
+_ANOTHER_FORMAT = re.compile(
+    r"""
+    \.
+    (?! (csv|txt|dat|out|tmp|v\d+) $ )
+    \d? [a-z] [a-z\d]*      # as in .xlsx, .7z and .h5
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def check_outputs(
@@ -39,16 +46,15 @@ def check_outputs(
     only about outputs that exist. Leave it out if the user named the files. A file that is locked or read-only is
     refused here too.
     """
-    paths: dict[str, Path] = {}
-    for path in filter(None, outputs):
-        if (name := os.path.realpath(path).casefold()) in paths:  # Windows and macOS ignore letter case
-            raise InputError(f"Two outputs are both named {paths[name]}. Choose another name for one.")
-        paths[name] = path
-    read = paths_among(inputs)
-    folders = [path.parent if path.name == "predictions.csv" else path for path in read]
-    read += paths_among([folder / name for folder in folders for name in _READ_FROM_A_FOLDER])
-    # `new/../ratings.csv` leads nowhere until the writer has made the folder `new`, so we ask where it will lead.
-    existing = {path: real for path in paths.values() if os.path.exists(real := os.path.realpath(path))}
+    paths = [path for path in outputs if path is not None]
+    _check_distinct(paths)
+    read = _files_read(inputs)
+    existing = {}
+    for path in paths:
+        # `new/../ratings.csv` leads nowhere until the writer has made the folder `new`, so we ask where it will lead.
+        real = os.path.realpath(path)
+        if os.path.exists(real):
+            existing[path] = real
     for path, real in existing.items():
         if any(each.samefile(real) for each in read):
             raise InputError(f"{path} is also an input, and inputs are never overwritten. Choose another name.")
@@ -63,11 +69,30 @@ def check_outputs(
                 os.close(os.open(real, os.O_WRONLY))
 
 
+def _check_distinct(paths: Iterable[Path]) -> None:
+    seen: dict[str, Path] = {}
+    for path in paths:
+        name = os.path.realpath(path).casefold()  # Windows and macOS ignore letter case
+        if name in seen:
+            raise InputError(f"Two outputs are both named {seen[name]}. Choose another name for one.")
+        seen[name] = path
+
+
+def _files_read(inputs: object) -> list[Path]:
+    """The paths that the inputs name, and the files that are read along with a run's folder or its predictions."""
+    named = paths_among(inputs)
+    beside = []
+    for path in named:
+        folder = path.parent if path.name == "predictions.csv" else path
+        beside += [folder / name for name in _READ_FROM_A_FOLDER]
+    return named + paths_among(beside)
+
+
 def check_csv_outputs(outputs: Sequence[Path | None], inputs: object) -> None:
     """`check_outputs` for tables whose files the user named. A name must not promise another format than CSV."""
     check_outputs(outputs, inputs)
-    for path in filter(None, outputs):
-        if _ANOTHER_FORMAT.fullmatch(path.suffix):
+    for path in outputs:
+        if path is not None and _ANOTHER_FORMAT.fullmatch(path.suffix):
             raise InputError(
                 f"Tables are written as CSV, so {path.name} would not be what its ending says. Name it "
                 f"{path.name.partition('.')[0]}.csv, which spreadsheets and statistics programs can open."
@@ -80,7 +105,9 @@ def paths_among(value: object) -> list[Path]:
         value = list(value.values())
     if isinstance(value, list | tuple | set):
         return [path for each in value for path in paths_among(each)]
-    return [Path(value)] if isinstance(value, str | os.PathLike) and os.path.exists(value) else []
+    if isinstance(value, str | os.PathLike) and os.path.exists(value):
+        return [Path(value)]
+    return []
 
 
 def first_bytes(path: Path) -> str:

@@ -23,26 +23,39 @@ from mbtilib.text.rules import LEAKAGE
 
 def by_sentence(before: Path) -> pd.DataFrame:
     """For each sentence: whether the authors took a word out of it, found by aligning the words, and what we flag."""
-    after, rows = read_corpus().texts, []
+    after = read_corpus().texts
+    rows = []
     for user, posts in read_corpus(before).users["posts"].items():
-        parts = [post[start:end] for post in posts for start, end in sentences(post)]
-        words = [(at, word) for at, part in enumerate(parts) for word in re.findall(r"[a-z0-9]+", part.lower())]
-        left = re.findall(r"[a-z0-9]+", after[user].lower())
-        edits = SequenceMatcher(None, [word for _, word in words], left, autojunk=False).get_opcodes()
-        edited = {
-            at
-            for tag, a, b, c, d in edits
-            for at, _ in words[a:b]
-            if tag != "equal" and _letters(words[a:b]) != "".join(left[c:d])
-        }
-        for at in sorted({at for at, _ in words}):
-            kinds = {kind for kind, *_ in find(parts[at])}
-            rows.append((user, at in edited, bool(kinds), bool(kinds & set(LEAKAGE)), parts[at]))
+        parts = []
+        for post in posts:
+            parts += [post[start:end] for start, end in sentences(post)]
+        edited = _edited(parts, after[user])
+        for at, part in enumerate(parts):
+            if not _words(part):
+                continue
+            kinds = {kind for kind, _, _ in find(part)}
+            rows.append((user, at in edited, bool(kinds), bool(kinds & set(LEAKAGE)), part))
     return pd.DataFrame(rows, columns=["user", "edited", "flagged", "leak", "text"])
 
 
-def _letters(words: list[tuple[int, str]]) -> str:
-    return "".join(word for _, word in words)
+def _edited(parts: list[str], cleaned: str) -> set[int]:
+    """The positions of the sentences that lost or changed a word. A change of spacing alone is none."""
+    words = []
+    sentence_of = []
+    for at, part in enumerate(parts):
+        for word in _words(part):
+            words.append(word)
+            sentence_of.append(at)
+    left = _words(cleaned)
+    edited = set()
+    for _, start, end, left_start, left_end in SequenceMatcher(None, words, left, autojunk=False).get_opcodes():
+        if "".join(words[start:end]) != "".join(left[left_start:left_end]):
+            edited.update(sentence_of[start:end])
+    return edited
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", text.lower())
 
 
 def timed(path: Path) -> str:
@@ -63,5 +76,6 @@ if __name__ == "__main__":
     print(timed(raw))
     with TemporaryDirectory() as folder:
         header, rows = raw.read_bytes().split(b"\n", 1)
-        (tenfold := Path(folder, raw.name)).write_bytes(header + b"\n" + rows * 10)
+        tenfold = Path(folder, raw.name)
+        tenfold.write_bytes(header + b"\n" + rows * 10)
         print(timed(tenfold))

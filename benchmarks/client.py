@@ -5,6 +5,7 @@ python benchmarks/client.py
 
 import asyncio
 import json
+import math
 import multiprocessing
 import re
 import resource
@@ -14,7 +15,9 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-USERS, CONCURRENCY, LATENCY = 286, 32, 0.2
+USERS = 286
+CONCURRENCY = 32
+LATENCY = 0.2  # seconds
 BODY = json.dumps({"choices": [{"message": {"content": "[[5]]"}, "finish_reason": "stop"}]}).encode()
 
 
@@ -43,9 +46,11 @@ if __name__ == "__main__":
         from mbtilib import evaluate
 
         corpus = pd.DataFrame({"posts": [[f"mock user {n} " + "word " * 56] * 20 for n in range(USERS)]})
-        url, start = f"http://127.0.0.1:{listener.getsockname()[1]}/v1", time.perf_counter()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}/v1"
+        start = time.perf_counter()
         run = evaluate(model="mock", base_url=url, corpus=corpus, concurrency=CONCURRENCY, out=folder)
-        took, ideal = time.perf_counter() - start, -(-len(run.table) // CONCURRENCY) * LATENCY
+        took = time.perf_counter() - start
+        ideal = math.ceil(len(run.table) / CONCURRENCY) * LATENCY
         memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
         print(
             f"{run.usage['new']:,} requests in {took:.2f} s, {took / ideal:.2f} times the ideal {ideal:.1f} s; "

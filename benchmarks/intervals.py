@@ -58,7 +58,9 @@ def of_ratings(n: int, rng: np.random.Generator, shift: float, truth: pd.Series)
 
 def show(title: str, trial: Callable[[int, np.random.Generator], dict | pd.Series]) -> None:
     rng = np.random.default_rng(0)
-    shares = {n: pd.DataFrame([trial(n, rng) for _ in range(TRIALS)]).mean() for n in SIZES}
+    shares = {}
+    for n in SIZES:
+        shares[n] = pd.DataFrame([trial(n, rng) for _ in range(TRIALS)]).mean()
     print(title, (100 * pd.DataFrame(shares)).round().astype(int), "", sep="\n", flush=True)
 
 

@@ -30,9 +30,9 @@ CASES = {
 def simulate(items: int, raters: int, each: int, untidy: bool = False) -> pd.DataFrame:
     rng = np.random.default_rng(0)
     item = np.repeat(np.arange(items), each)
-    rater = (
-        rng.integers(raters, size=(items, 1)) + np.arange(each) * rng.integers(1, raters // each + 1, (items, 1))
-    ) % raters
+    first = rng.integers(raters, size=(items, 1))
+    step = rng.integers(1, raters // each + 1, (items, 1))
+    rater = (first + np.arange(each) * step) % raters  # so that no one rates an item twice
     right = rng.random(len(item)) < rng.uniform(0.4, 0.85, raters)[rater.ravel()]
     rating = np.where(right, rng.integers(4, size=items)[item], rng.integers(4, size=len(item)))
     table = pd.DataFrame({"item": item, "rater": rater.ravel(), "rating": rating})
@@ -46,7 +46,8 @@ def fitter(library: str, iterations: int | None) -> Callable[[pd.DataFrame], pd.
     if library == "mbtilib":
         from mbtilib import dawid_skene
 
-        return lambda table: dawid_skene(table, **({"max_iter": iterations, "tol": 0} if iterations else {})).posteriors
+        options = {"max_iter": iterations, "tol": 0} if iterations else {}
+        return lambda table: dawid_skene(table, **options).posteriors
     from crowdkit.aggregation import DawidSkene
 
     model = DawidSkene(n_iter=iterations, tol=-np.inf) if iterations else DawidSkene()
@@ -54,7 +55,8 @@ def fitter(library: str, iterations: int | None) -> Callable[[pd.DataFrame], pd.
 
 
 def measure(library: str, case: str) -> tuple[float, int]:
-    fit, table = fitter(library, 20), simulate(*CASES[case])
+    fit = fitter(library, 20)
+    table = simulate(*CASES[case])
     start = time.perf_counter()
     fit(table)
     return time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10
@@ -62,14 +64,19 @@ def measure(library: str, case: str) -> tuple[float, int]:
 
 def time_both(case: str) -> None:
     libraries = LIBRARIES[:1] if case == UNTIDY else LIBRARIES
+    runs: dict[str, list] = {name: [] for name in libraries}
     with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        runs = np.array([[pool.apply(measure, (name, case)) for name in libraries] for _ in range(RUNS)])
+        for _ in range(RUNS):
+            for name in libraries:
+                runs[name].append(pool.apply(measure, (name, case)))
     print(case)
-    for name, (seconds, memory) in zip(libraries, runs.transpose(1, 2, 0), strict=True):
-        print(f"  {name}: {np.median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f}), {max(memory):.0f} MB")
-    ours, *others = np.median(runs[:, :, 0], axis=0)
-    for theirs in others:
-        print(f"  {theirs / ours:.0f} times as fast", flush=True)
+    medians = {}
+    for name, measured in runs.items():
+        seconds, memory = zip(*measured, strict=True)
+        medians[name] = np.median(seconds)
+        print(f"  {name}: {medians[name]:.2f} s ({min(seconds):.2f} to {max(seconds):.2f}), {max(memory):.0f} MB")
+    if "crowd-kit" in medians:
+        print(f"  {medians['crowd-kit'] / medians['mbtilib']:.0f} times as fast", flush=True)
 
 
 def compare_methods(ratings: pd.DataFrame, truth: pd.Series) -> None:
@@ -89,9 +96,13 @@ def compare_methods(ratings: pd.DataFrame, truth: pd.Series) -> None:
 if __name__ == "__main__":
     for case in CASES:
         time_both(case)
-    for path in sorted(Path(sys.argv[1]).glob("*_crowd.txt")) if sys.argv[1:] else ():
+    paths = sorted(Path(sys.argv[1]).glob("*_crowd.txt")) if len(sys.argv) > 1 else []
+    for path in paths:
         ratings = pd.read_csv(path, sep="\t", names=["item", "rater", "rating"])
         truth = pd.read_csv(str(path).replace("_crowd", "_truth"), sep="\t", header=None, index_col=0)[1]
-        scores = {name: (fitter(name, None)(ratings).idxmax(axis=1)[truth.index] == truth).mean() for name in LIBRARIES}
+        scores = {}
+        for name in LIBRARIES:
+            likeliest = fitter(name, None)(ratings).idxmax(axis=1)
+            scores[name] = (likeliest[truth.index] == truth).mean()
         print(path.stem, ", ".join(f"{name} {score:.2%}" for name, score in scores.items()))
         compare_methods(ratings, truth)

@@ -102,8 +102,9 @@ def shortened(posts: int | None) -> pd.DataFrame:
 def every_method(url: str, out: Path) -> Iterator[tuple[str, bool, pd.Series]]:
     """Each run's name, whether it was constrained, and its statuses."""
     options = OPTIONS | {"base_url": url}
+    constrained = product(USERS, ("soft", "hard"), [True])
     plain = product(["zero-shot"], ("soft", "hard"), [False])
-    for method, labels, constrain in [*product(USERS, ("soft", "hard"), [True]), *plain]:
+    for method, labels, constrain in [*constrained, *plain]:
         chosen = {"method": method, "labels": labels, "limit": USERS[method], "constrain": constrain}
         folder = out / f"{method}-{labels}-{constrain}"
         try:
@@ -122,9 +123,8 @@ def overflow(url: str, folder: Path) -> Iterator[tuple[str, pd.Series, pd.Series
     from transformers import AutoTokenizer
 
     tokeniser = AutoTokenizer.from_pretrained(folder / "weights")
-    chinese = [
-        [f"今天是第{day}天，我一个人在家里看书，没有出门，也没有和朋友说话。" for day in range(n)] for n in (4, 20, 40)
-    ]
+    days = [f"今天是第{day}天，我一个人在家里看书，没有出门，也没有和朋友说话。" for day in range(40)]
+    chinese = [days[:4], days[:20], days]
     cases = {
         "English posts": ("zero-shot", 24, shortened(None)),
         "Chinese posts": ("zero-shot", 3, pd.DataFrame({"id": list("abc"), "posts": chinese})),
@@ -132,9 +132,8 @@ def overflow(url: str, folder: Path) -> Iterator[tuple[str, pd.Series, pd.Series
     }
     for name, (method, limit, users) in cases.items():
         options = OPTIONS | {"base_url": url, "out": folder / "overflow", "dimensions": "E/I", "constrain": True}
-        statuses = mbtilib.evaluate(corpus=users, method=method, limit=limit, **options).table.set_index("item")[
-            "status"
-        ]
+        run = mbtilib.evaluate(corpus=users, method=method, limit=limit, **options)
+        statuses = run.table.set_index("item")["status"]
         lengths = {}
         for item, posts in users.set_index("id")["posts"][statuses.index].items():
             system, turns, _ = Prompts(constrain=True).rating(method, "soft", MBTI["E/I"], numbered(posts))

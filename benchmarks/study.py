@@ -17,8 +17,12 @@ from mbtilib.study import explore
 from mbtilib.study.inputs import Inputs
 from mbtilib.study.protocol import by_binning
 
-PEAK = "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
-PEAK += "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)"
+# A program that runs a command, and prints the peak memory of its largest process in MB.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss >> 10)
+"""
 
 
 def command(*words: str) -> None:

@@ -436,7 +436,9 @@ def _errors(truth: ArrayLike, prediction: ArrayLike) -> np.ndarray:
 
 def _classes(truth: ArrayLike, prediction: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """Both as whole numbers, with -1 for a missing prediction."""
-    true, said = (np.asarray(values, dtype=object) for values in in_order(truth, prediction))
+    truth, prediction = in_order(truth, prediction)
+    true = np.asarray(truth, dtype=object)
+    said = np.asarray(prediction, dtype=object)
     _check_shapes(true, said)
     if pd.isna(true).any():
         raise InputError("Some true labels are missing. Drop those users.")

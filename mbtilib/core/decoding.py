@@ -19,8 +19,10 @@ def right_answers(sizes: tuple[int, int], accuracy: Range) -> np.ndarray:
     """Every (a1, a2) with such an accuracy, as rows."""
     totals = np.arange(sum(sizes) + 1)
     totals = totals[_within(totals / sum(sizes), accuracy)]
-    first, total = (grid.ravel() for grid in np.meshgrid(np.arange(sizes[0] + 1), totals))
-    return np.column_stack([first, total - first])[_within(total - first, (0, sizes[1]))]
+    first, total = np.meshgrid(np.arange(sizes[0] + 1), totals)
+    second = total - first
+    fits = _within(second, (0, sizes[1]))
+    return np.column_stack([first[fits], second[fits]])
 
 
 def with_two_classes(sizes: tuple[int, int], right: np.ndarray, macro_f1: Range) -> np.ndarray:

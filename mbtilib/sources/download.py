@@ -53,8 +53,10 @@ def _completed(url: str, content: bytearray) -> bytes:
 
 def _explained(error: requests.RequestException, was_online: bool) -> tuple[str, str, float]:
     """The cause, the cure, and the least number of seconds before another try."""
-    if (response := error.response) is not None:
-        status, wait = response.status_code, _asked_wait(response)
+    response = error.response
+    if response is not None:
+        status = response.status_code
+        wait = _asked_wait(response)
         cure = f"Try again in {wait / 60:.0f} minutes" if wait > 90 else "Try again later"
         if status == 429 or (status == 403 and wait):
             return f"the server's rate limit was reached (HTTP {status})", cure, wait

@@ -9,7 +9,7 @@ def test_the_release_as_tables_that_join_with_splits_and_scores(with_release):
     users, ratings, labels = datasets.users(), datasets.ratings(), datasets.labels()
     assert list(users) == ["item", "source", "posts"] and (len(users), len(ratings), len(labels)) == (286, 3432, 1144)
     assert len(users.merge(mbtilib.split())) == 2860 and isinstance(users["item"][0], str)
-    entries = mbtilib.score(labels).entries.merge(labels, on=["item", "trait"])
+    entries = mbtilib.score(labels, prediction="soft_label").entries.merge(labels, on=["item", "trait"])
     assert len(entries) == 1144 and (entries["truth"] == entries["soft_label"]).all()
     both = mbtilib.softlabels(ratings).merge(labels, on=["item", "trait", "hard_label"])
     assert len(both) == 1144 and (both["soft_label_x"] - both["soft_label_y"]).abs().max() < 1e-12

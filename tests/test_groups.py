@@ -22,7 +22,7 @@ UNTRAINED, TRAINED = (
     for name, sd in (("untrained", 0.1), ("trained", 0.3))
 )
 SYSTEMS = [UNTRAINED, TRAINED.merge(SPLITS)]
-RATINGS = pd.DataFrame({"item": IDS, "site": SITES} | {name: RNG.integers(1, 5, 40) for name in ("ann", "bo", "cy")})
+RATINGS = pd.DataFrame({"item": IDS, "site": SITES} | {name: RNG.integers(1, 5, 40) for name in ("r1", "r2", "r3")})
 
 
 def part(table, site):
@@ -65,7 +65,7 @@ def test_the_releases_agreement_by_source(with_release):
 
 
 def test_an_item_may_be_rated_in_two_groups_which_share_one_scale():
-    again = RATINGS.assign(site="again", ann=RATINGS["ann"].clip(2), bo=RATINGS["bo"].clip(2), cy=RATINGS["cy"].clip(2))
+    again = RATINGS.assign(site="again", r1=RATINGS["r1"].clip(2), r2=RATINGS["r2"].clip(2), r3=RATINGS["r3"].clip(2))
     grouped = agreement(pd.concat([RATINGS, again]), by="site").coefficients
     alone = agreement(again.drop(columns="site"), levels=[1, 2, 3, 4]).coefficients
     pd.testing.assert_frame_equal(part(grouped, "again"), alone)
@@ -141,7 +141,7 @@ class TestTheColumn:
 
 
 def test_an_unknown_column_is_answered_with_those_there_are():
-    with pytest.raises(InputError, match=r"by='sight' names no column of the ratings.*: item, site, ann, bo, cy"):
+    with pytest.raises(InputError, match=r"by='sight' names no column of the ratings.*: item, site, r1, r2, r3"):
         agreement(RATINGS, by="sight")
     twice = pd.concat([CORPUS, CORPUS.assign(site="south")]).assign(age="old")
     with pytest.raises(InputError, match=r"that has one value for each user.* age"):

@@ -285,7 +285,7 @@ def score(
     scores = mbtilib.score(predictions, by=by, scale=scale, bins=cast("Bins", bins), **given)
     save(scores.table, out)
     save(scores.entries, entries)
-    show_scores(scores, given["corpus"], full=full)
+    show_scores(scores, given["corpus"].with_traits(scores.entries["trait"].unique()), full=full)
 
 
 @app.command()
@@ -343,8 +343,8 @@ def features(
 
     check_csv_outputs([out], [corpus, dictionary])
     first = mbtilib.read_corpus(corpus[0] if corpus else None, **columns)
-    corpora = [first, *(read_like(path, first, columns["traits"]) for path in (corpus or [])[1:])]
-    table = mbtilib.features(corpora, dictionary=dictionary, most=most)
+    others = [read_like(path, first, columns["traits"]) for path in (corpus or [])[1:]]
+    table = mbtilib.features([first, *others], dictionary=dictionary, most=most)
     save(table, out)
     show("The strongest features; frequencies are per 100 words", strongest(table).drop(columns=["low", "high", "n"]))
     show("Collinear groups", groups(table), most=12)
@@ -361,13 +361,25 @@ def _with_temperature(given: Mapping[str, Any]) -> dict[str, Any]:
 def _with_corpus(given: Mapping[str, Any]) -> dict[str, Any]:
     """A command's arguments for its function: the corpus is read as the options for its columns say."""
     arguments = dict(given)
-    columns = {name: arguments.pop(name) for name in ("id", "text", "traits")}
+    columns = {name: arguments.pop(name) for name in ("id", "text", "traits", "no_header")}
     return arguments | {"corpus": mbtilib.read_corpus(arguments["corpus"], **columns)}
 
 
 def _for_scoring(given: Mapping[str, Any], predictions: list[Path], outputs: list[Path | None]) -> dict[str, Any]:
+    """These commands read two kinds of table. `--no-header` is about each kind whose columns are named by number."""
     check_csv_outputs(outputs, [predictions, given["corpus"], given["splits"]])
-    return _with_corpus(given)
+    corpus_has_none = given["no_header"] and _are_numbers(given["text"])
+    predictions_have_none = given["no_header"] and _are_numbers(given["prediction"])
+    if given["no_header"] and not (corpus_has_none or predictions_have_none):
+        raise InputError(
+            "With --no-header, name the columns by number: --item 1 --prediction 2 for the predictions, or "
+            "--id 1 --text 2 for the corpus."
+        )
+    return _with_corpus({**given, "no_header": corpus_has_none}) | {"no_header": predictions_have_none}
+
+
+def _are_numbers(names: list[str] | None) -> bool:
+    return bool(names) and all(part.strip().isdigit() for part in ",".join(names or []).split(","))
 
 
 def main() -> None:

@@ -11,11 +11,15 @@ from typer import Argument, Option
 
 def expanded(paths: list[Path]) -> list[Path]:
     """The files that a `*` stands for, where the shell has left it as typed, as on Windows."""
-    matches = {path: [] if path.exists() else sorted(path.parent.glob(path.name)) for path in paths}
-    return [found for path in paths for found in matches[path] or [path]]
+    files = []
+    for path in paths:
+        matches = [] if path.exists() else sorted(path.parent.glob(path.name))
+        files += matches or [path]
+    return files
 
 
-_column, _columns = partial(Option, metavar="COLUMN"), partial(Option, metavar="A,B,...")
+_column = partial(Option, metavar="COLUMN")
+_columns = partial(Option, metavar="A,B,...")
 Ratings = Annotated[list[Path], Argument(metavar="RATINGS...", help="A table, or one per rater.", callback=expanded)]
 By = Annotated[str | None, Option(metavar="COLUMN", help="Give results for each value of this column, such as source.")]
 OutCsv = Annotated[Path | None, Option(metavar="CSV", help="Write the table to this file.")]
@@ -27,6 +31,7 @@ Notebooks = Annotated[Path | None, Option(metavar="DIR", help="Use the notebooks
 Jobs = Annotated[int | None, Option(metavar="N", help="Run at most N notebooks at once.", show_default="one per core")]
 Predictions = Annotated[list[Path], Argument(metavar="PREDICTIONS...", help="Files or run folders.", callback=expanded)]
 Splits = Annotated[Path | None, Option(metavar="CSV", help="Partitions to use in place of the standard ones.")]
+NoHeader = Annotated[bool, Option("--no-header", help="The first row holds data. Columns are then named 1, 2, ….")]
 Seed = Annotated[int, Option(help="The seed for the partitions, and for whatever else is random.")]
 Scale = Annotated[str | None, Option(metavar="LOW,HIGH", help="The ends of the labels' scale, such as 1,5.")]
 
@@ -48,8 +53,14 @@ def of_ratings(
     item: Annotated[list[str] | None, _column(help="The column that names the item, or `row` for row numbers.")] = None,
     rater: Annotated[list[str] | None, _column(help="The column that names the rater, or `none`.")] = None,
     rating: Annotated[list[str] | None, _columns(help="The columns of ratings, or a pattern: 'Q*'.")] = None,
-    layout: Annotated[str | None, Option(metavar="NAME", help="long, raters-in-columns or raters-in-rows.")] = None,
+    layout: Annotated[
+        str | None, Option(metavar="NAME", help="long, raters-in-columns, raters-in-rows or levels-in-columns.")
+    ] = None,
     trait_column: Annotated[str | None, _column(help="The column that names the trait.")] = None,
+    no_header: NoHeader = False,
+    repeats: Annotated[
+        str | None, Option(metavar="WHICH", help="If a rater rates an item twice, which count: all, first or last.")
+    ] = None,
 ) -> None:
     """How to read a table of ratings."""
 
@@ -57,7 +68,8 @@ def of_ratings(
 def of_corpus(
     id: Annotated[str | None, _column(help="The corpus's column of users, or `row` for row numbers.")] = None,
     text: Annotated[list[str] | None, _column(help="The corpus's column of text.")] = None,
-    traits: Annotated[list[str] | None, _columns(help="The corpus's columns of labels, or a pattern.")] = None,
+    traits: Annotated[list[str] | None, _columns(help="The corpus's columns of labels, a pattern, or `none`.")] = None,
+    no_header: NoHeader = False,
 ) -> None:
     """How to read a corpus."""
 
@@ -66,6 +78,7 @@ def of_predictions(
     corpus: CorpusFile = None,
     item: Annotated[str | None, _column(help="The column of the predictions that names the user.")] = None,
     prediction: Annotated[list[str] | None, _columns(help="The columns of predictions, or a pattern.")] = None,
+    trait_column: Annotated[str | None, _column(help="The column of the predictions that names the trait.")] = None,
     splits: Splits = None,
     seed: Seed = 0,
 ) -> None:

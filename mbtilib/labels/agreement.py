@@ -45,6 +45,8 @@ def agreement(
     rating: Names = None,
     layout: str | None = None,
     trait_column: str | None = None,
+    no_header: bool = False,
+    repeats: str | None = None,
     by: str | None = None,
     min_accuracy: float = GATE_ACCURACY,
     min_kappa: float = GATE_KAPPA,
@@ -70,10 +72,14 @@ def agreement(
         `item="row"` numbers the rows, and `rater="none"` says that the raters have no names.
     rating : str or list of str, optional
         The columns that hold ratings, or a pattern such as `Q*`.
-    layout : {"long", "raters-in-columns", "raters-in-rows"}, optional
-        How the table is laid out, if its columns leave that open.
+    layout : {"long", "raters-in-columns", "raters-in-rows", "levels-in-columns"}, optional
+        How the table is laid out, if its headings and the other arguments leave that open.
     trait_column : str, optional
         The column that says which trait a row is about, if it is not headed `trait`.
+    no_header : bool, default False
+        If true, the first row holds data, and the columns are named 1, 2, and so on.
+    repeats : {"all", "first", "last"}, optional
+        Which ratings count if a rater has rated an item more than once. By default, that stops the reading.
     by : str, optional
         A column of the ratings that puts them into groups, such as a source or a round. Each group is measured alone,
         on the scale of all the ratings, and every table gains a column of this name. An item may be in several
@@ -98,7 +104,7 @@ def agreement(
     Raises
     ------
     InputError
-        If the ratings cannot be read or can be read in two ways, or if a setting is out of range.
+        If the ratings cannot be read or a column needs naming, or if a setting is out of range.
 
     References
     ----------
@@ -106,7 +112,7 @@ def agreement(
 
     Examples
     --------
-    >>> ratings = pd.DataFrame({"item": list("wxyz"), "ann": [1, 2, 3, 4], "bo": [1, 3, 2, 4], "cy": [2, 1, 4, 4]})
+    >>> ratings = pd.DataFrame({"item": list("wxyz"), "r1": [1, 2, 3, 4], "r2": [1, 3, 2, 4], "r3": [2, 1, 4, 4]})
     >>> mbtilib.agreement(ratings).gate["kappa"].round(3).tolist()
     [0.333]
     """
@@ -115,9 +121,10 @@ def agreement(
     if resamples < 1 or recheck < 0:
         raise InputError(f"`resamples` must be at least 1, and {option('recheck')} at least 0.")
     parts: list[list[pd.DataFrame]] = []
-    columns = {"item": item, "rater": rater, "rating": rating, "layout": layout, "trait_column": trait_column}
-    panels = panels_of(ratings, levels, by=by, **columns)
-    for group, panel in (each for whole in panels.values() for each in (whole.groups or {None: whole}).items()):
+    columns = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
+    shape = {"layout": layout, "no_header": no_header, "repeats": repeats}
+    panels = panels_of(ratings, levels, by=by, **columns, **shape)
+    for group, panel in _by_group(panels):
         rng = np.random.default_rng(seed)
         coefficients = core.coefficients(panel, _level_values(panel), resamples, rng)
         raters = core.rater_accuracy(panel, resamples, rng)
@@ -133,6 +140,14 @@ def agreement(
     return Agreement(*(pd.concat(tables, ignore_index=True) for tables in zip(*parts, strict=True)))
 
 
+def _by_group(panels: dict[str, Panel]) -> list[tuple[object, Panel]]:
+    """Each trait's panel for each group. Where there are no groups, the group is None."""
+    parts: list[tuple[object, Panel]] = []
+    for panel in panels.values():
+        parts += panel.groups.items() or [(None, panel)]
+    return parts
+
+
 def accuracy_by_level(panel: Panel) -> pd.DataFrame:
     """Table 2: the share of each rater's ratings, overall and for each level given, that side with the majority."""
     hits, judged = (panel.patterns.weights @ cells for cells in core.majority_hits(panel))
@@ -146,7 +161,9 @@ def accuracy_by_level(panel: Panel) -> pd.DataFrame:
 
 def _level_values(panel: Panel) -> np.ndarray:
     """The numbers that the levels stand for, or else their positions."""
-    from mbtilib.sources.tables import as_number  # as in `panels`, the readers are loaded on first use
+    from mbtilib.sources.cells import as_number  # as in `panels`, the readers are loaded on first use
 
     numbers = [as_number(level) for level in panel.levels]
-    return np.array(range(len(numbers)) if None in numbers else numbers, dtype=float)
+    if None in numbers:
+        return np.arange(len(numbers), dtype=float)
+    return np.array(numbers, dtype=float)

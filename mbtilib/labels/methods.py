@@ -29,6 +29,8 @@ def softlabels(
     rating: Names = None,
     layout: str | None = None,
     trait_column: str | None = None,
+    no_header: bool = False,
+    repeats: str | None = None,
     max_iter: int | None = None,
     tol: float | None = None,
 ) -> pd.DataFrame:
@@ -52,10 +54,14 @@ def softlabels(
         `item="row"` numbers the rows, and `rater="none"` says that the raters have no names.
     rating : str or list of str, optional
         The columns that hold ratings, or a pattern such as `Q*`.
-    layout : {"long", "raters-in-columns", "raters-in-rows"}, optional
-        How the table is laid out, if its columns leave that open.
+    layout : {"long", "raters-in-columns", "raters-in-rows", "levels-in-columns"}, optional
+        How the table is laid out, if its headings and the other arguments leave that open.
     trait_column : str, optional
         The column that says which trait a row is about, if it is not headed `trait`.
+    no_header : bool, default False
+        If true, the first row holds data, and the columns are named 1, 2, and so on.
+    repeats : {"all", "first", "last"}, optional
+        Which ratings count if a rater has rated an item more than once. By default, that stops the reading.
     max_iter : int, optional
         The most iterations. The default is the method's own.
     tol : float, optional
@@ -71,7 +77,7 @@ def softlabels(
     Raises
     ------
     InputError
-        If the ratings cannot be read or can be read in two ways, or if the method needs an order that the levels lack.
+        If the ratings cannot be read or a column needs naming, or if the method needs an order that the levels lack.
 
     Warns
     -----
@@ -85,15 +91,16 @@ def softlabels(
 
     Examples
     --------
-    >>> ratings = pd.DataFrame({"item": list("wxyz"), "ann": [1, 2, 3, 4], "bo": [1, 3, 2, 4], "cy": [2, 1, 4, 4]})
+    >>> ratings = pd.DataFrame({"item": list("wxyz"), "r1": [1, 2, 3, 4], "r2": [1, 3, 2, 4], "r3": [2, 1, 4, 4]})
     >>> mbtilib.softlabels(ratings)["hard_label"].tolist()
     ['low', 'low', 'high', 'high']
     """
     if method not in (*METHODS, VOTE):
         raise unknown("method", method, [*METHODS, VOTE])
     settings = {name: value for name, value in {"max_iter": max_iter, "tol": tol}.items() if value is not None}
-    columns = {"item": item, "rater": rater, "rating": rating, "layout": layout, "trait_column": trait_column}
-    panels = panels_of(ratings, levels, **columns)
+    columns = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
+    shape = {"layout": layout, "no_header": no_header, "repeats": repeats}
+    panels = panels_of(ratings, levels, **columns, **shape)
     tables, reports = zip(*(_labelled(panel, method, settings) for panel in panels.values()), strict=True)
     table = pd.concat(tables, ignore_index=True)
     table.attrs["report"] = "\n".join(reports)
@@ -109,6 +116,8 @@ def paper_em(
     rating: Names = None,
     layout: str | None = None,
     trait_column: str | None = None,
+    no_header: bool = False,
+    repeats: str | None = None,
     trait: str | None = None,
     max_iter: int = 10_000,
     tol: float = RELEASE_TOLERANCE,
@@ -132,10 +141,14 @@ def paper_em(
         `item="row"` numbers the rows, and `rater="none"` says that the raters have no names.
     rating : str or list of str, optional
         The columns that hold ratings, or a pattern such as `Q*`.
-    layout : {"long", "raters-in-columns", "raters-in-rows"}, optional
-        How the table is laid out, if its columns leave that open.
+    layout : {"long", "raters-in-columns", "raters-in-rows", "levels-in-columns"}, optional
+        How the table is laid out, if its headings and the other arguments leave that open.
     trait_column : str, optional
         The column that says which trait a row is about, if it is not headed `trait`.
+    no_header : bool, default False
+        If true, the first row holds data, and the columns are named 1, 2, and so on.
+    repeats : {"all", "first", "last"}, optional
+        Which ratings count if a rater has rated an item more than once. By default, that stops the reading.
     trait : str, optional
         The trait to fit, if the ratings cover several.
     max_iter : int, default 10000
@@ -165,13 +178,14 @@ def paper_em(
 
     Examples
     --------
-    >>> ratings = pd.DataFrame({"item": list("wxyz"), "ann": [1, 2, 3, 4], "bo": [1, 3, 2, 4], "cy": [2, 1, 4, 4]})
+    >>> ratings = pd.DataFrame({"item": list("wxyz"), "r1": [1, 2, 3, 4], "r2": [1, 3, 2, 4], "r3": [2, 1, 4, 4]})
     >>> mbtilib.paper_em(ratings).table["hard_label"].tolist()
     ['low', 'low', 'high', 'high']
     """
     checks.check_settings(max_iter, tol)
-    columns = {"item": item, "rater": rater, "rating": rating, "layout": layout, "trait_column": trait_column}
-    panel = one_panel(ratings, levels, trait, **columns)
+    columns = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
+    shape = {"layout": layout, "no_header": no_header, "repeats": repeats}
+    panel = one_panel(ratings, levels, trait, **columns, **shape)
     checks.check_order(panel, "The paper's method")
     checks.check_support(panel)
     fit = paper_model.fit(panel, max_iter=max_iter, tol=tol)
@@ -190,6 +204,8 @@ def dawid_skene(
     rating: Names = None,
     layout: str | None = None,
     trait_column: str | None = None,
+    no_header: bool = False,
+    repeats: str | None = None,
     trait: str | None = None,
     max_iter: int = 2000,
     tol: float = 1e-6,
@@ -212,10 +228,14 @@ def dawid_skene(
         `item="row"` numbers the rows, and `rater="none"` says that the raters have no names.
     rating : str or list of str, optional
         The columns that hold ratings, or a pattern such as `Q*`.
-    layout : {"long", "raters-in-columns", "raters-in-rows"}, optional
-        How the table is laid out, if its columns leave that open.
+    layout : {"long", "raters-in-columns", "raters-in-rows", "levels-in-columns"}, optional
+        How the table is laid out, if its headings and the other arguments leave that open.
     trait_column : str, optional
         The column that says which trait a row is about, if it is not headed `trait`.
+    no_header : bool, default False
+        If true, the first row holds data, and the columns are named 1, 2, and so on.
+    repeats : {"all", "first", "last"}, optional
+        Which ratings count if a rater has rated an item more than once. By default, that stops the reading.
     trait : str, optional
         The trait to fit, if the ratings cover several.
     max_iter : int, default 2000
@@ -246,7 +266,7 @@ def dawid_skene(
 
     Examples
     --------
-    >>> ratings = pd.DataFrame({"item": list("wxyz"), "ann": [1, 2, 3, 4], "bo": [1, 3, 2, 4], "cy": [2, 1, 4, 4]})
+    >>> ratings = pd.DataFrame({"item": list("wxyz"), "r1": [1, 2, 3, 4], "r2": [1, 3, 2, 4], "r3": [2, 1, 4, 4]})
     >>> mbtilib.dawid_skene(ratings).posteriors.shape
     (4, 4)
     >>> mbtilib.dawid_skene(np.array([[0, 0, 1], [1, np.nan, 1], [0, 0, 0]])).table["hard_label"].tolist()
@@ -255,8 +275,9 @@ def dawid_skene(
     checks.check_settings(max_iter, tol)
     if not 0 <= smoothing < np.inf:
         raise InputError(f"smoothing must be 0 or more; it is {smoothing}.")
-    columns = {"item": item, "rater": rater, "rating": rating, "layout": layout, "trait_column": trait_column}
-    panel = one_panel(ratings, levels, trait, **columns)
+    columns = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
+    shape = {"layout": layout, "no_header": no_header, "repeats": repeats}
+    panel = one_panel(ratings, levels, trait, **columns, **shape)
     checks.check_size(panel.patterns, len(panel.levels))
     checks.check_support(panel)
     fit = dawid_skene_model.fit(panel, max_iter=max_iter, tol=tol, smoothing=smoothing)
@@ -273,6 +294,8 @@ def graded_response(
     rating: Names = None,
     layout: str | None = None,
     trait_column: str | None = None,
+    no_header: bool = False,
+    repeats: str | None = None,
     trait: str | None = None,
     max_iter: int = 2000,
     tol: float = 1e-10,
@@ -293,10 +316,14 @@ def graded_response(
         `item="row"` numbers the rows, and `rater="none"` says that the raters have no names.
     rating : str or list of str, optional
         The columns that hold ratings, or a pattern such as `Q*`.
-    layout : {"long", "raters-in-columns", "raters-in-rows"}, optional
-        How the table is laid out, if its columns leave that open.
+    layout : {"long", "raters-in-columns", "raters-in-rows", "levels-in-columns"}, optional
+        How the table is laid out, if its headings and the other arguments leave that open.
     trait_column : str, optional
         The column that says which trait a row is about, if it is not headed `trait`.
+    no_header : bool, default False
+        If true, the first row holds data, and the columns are named 1, 2, and so on.
+    repeats : {"all", "first", "last"}, optional
+        Which ratings count if a rater has rated an item more than once. By default, that stops the reading.
     trait : str, optional
         The trait to fit, if the ratings cover several.
     max_iter : int, default 2000
@@ -334,15 +361,16 @@ def graded_response(
 
     Examples
     --------
-    >>> ratings = pd.DataFrame({"item": list("wxyz"), "ann": [1, 2, 3, 4], "bo": [1, 3, 2, 4], "cy": [2, 1, 4, 4]})
+    >>> ratings = pd.DataFrame({"item": list("wxyz"), "r1": [1, 2, 3, 4], "r2": [1, 3, 2, 4], "r3": [2, 1, 4, 4]})
     >>> mbtilib.graded_response(ratings).table["soft_label"].is_monotonic_increasing
     True
     """
     checks.check_settings(max_iter, tol)
     if population not in POPULATIONS:
         raise unknown("population", population, POPULATIONS)
-    columns = {"item": item, "rater": rater, "rating": rating, "layout": layout, "trait_column": trait_column}
-    panel = one_panel(ratings, levels, trait, **columns)
+    columns = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
+    shape = {"layout": layout, "no_header": no_header, "repeats": repeats}
+    panel = one_panel(ratings, levels, trait, **columns, **shape)
     checks.check_order(panel, "The graded model")
     if len(panel.levels) < 2:
         raise InputError(

@@ -28,7 +28,7 @@ def panels_of(ratings: Ratings, levels: Levels = None, **columns: Any) -> dict[s
     if isinstance(ratings, list | tuple) and ratings and all(isinstance(each, _Table) for each in ratings):
         return _read(list(ratings) if len(ratings) > 1 else ratings[0], levels, **columns)
     if isinstance(ratings, np.ndarray | list | tuple):
-        if named := [name for name, value in columns.items() if value is not None]:
+        if named := [name for name, value in columns.items() if value not in (None, False)]:
             raise InputError(
                 f"An array has a row for each item and a column for each rater. Leave out {option(named[0])}."
             )
@@ -59,7 +59,8 @@ def _from_array(ratings: np.ndarray | Sequence, levels: Levels) -> dict[str, Pan
         raise InputError("The array holds no ratings.")
     if len(unrated):
         warn(f"Items with no rating are left out: {some(unrated)}. The others keep their row numbers.")
-    (panel,) = _read(cells.stack().dropna().infer_objects().reset_index(name="rating"), levels).values()
+    long = cells.stack().dropna().infer_objects().reset_index(name="rating")
+    (panel,) = _read(long, levels, layout="long").values()
     raters = panel.raters.sort_values()  # in the order of the columns, whoever rated the first item
     return {panel.trait: replace(panel, raters=raters, rater=raters.get_indexer(panel.raters)[panel.rater])}
 

@@ -19,7 +19,7 @@ from mbtilib.errors import InputError, check_known, some, warn
 from mbtilib.llm import answers
 from mbtilib.llm.client import ExtraBody, Settings
 from mbtilib.llm.prompts import METHODS, Prompts, numbered
-from mbtilib.llm.rated_traits import Poles, RatedTrait, choose_traits
+from mbtilib.llm.rated_traits import Poles, RatedTrait, choose_traits, read_poles
 from mbtilib.llm.replies import Reply
 from mbtilib.llm.results import Estimate, Run, estimate, system_name
 from mbtilib.llm.runner import Job, Runner, check_counts
@@ -154,8 +154,9 @@ def evaluate(
         raise InputError(f"The logprob method gives soft labels only. Leave out {option('labels', 'hard')}.")
     settings = Settings(model, base_url, concurrency, temperature, max_tokens, timeout, constrain, extra_body)
     prompts = Prompts(templates, constrain=constrain)
-    corpus = read_corpus(corpus)
-    traits = choose_traits(corpus, dimensions, poles, scale)
+    described = read_poles(poles)
+    corpus = read_corpus(corpus).with_traits(described)
+    traits = choose_traits(corpus, dimensions, described, scale)
     prompts.check(method, traits)
     posts = corpus.users["posts"].map(numbered)
     if (posts == "").all():

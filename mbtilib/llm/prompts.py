@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from mbtilib.caller import for_caller, option
 from mbtilib.errors import InputError, check_known, some, unknown, warn
 from mbtilib.llm.rated_traits import RatedTrait
-from mbtilib.sources.tables import column_key, read_text
+from mbtilib.sources.cells import column_key
+from mbtilib.sources.files import read_text
 from mbtilib.traits import DIMENSIONS, HIGHEST_SCORE, LOWEST_SCORE, soft_to_score
 
 TEMPLATES = Path(__file__).parent / "templates"

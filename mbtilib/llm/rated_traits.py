@@ -8,8 +8,10 @@ import pandas as pd
 from mbtilib.caller import option, tell
 from mbtilib.errors import InputError, some, unknown, warn
 from mbtilib.scoring.measure import ScaleEnds, Target, read_scale
+from mbtilib.sources.cells import as_text, column_key, fold
+from mbtilib.sources.columns import read_table
 from mbtilib.sources.corpus import Corpus
-from mbtilib.sources.tables import Source, as_text, column_key, fold, name_of, read_table, refuse_rows
+from mbtilib.sources.tables import Source, name_of, refuse_rows
 from mbtilib.traits import DIMENSIONS, trait_name
 
 Poles = Source | Mapping[str, Sequence[str]] | None
@@ -44,12 +46,15 @@ MBTI = {name: RatedTrait(name, each.first_word, each.second_word) for name, each
 
 
 def choose_traits(
-    corpus: Corpus, dimensions: str | Sequence[str] | None, poles: Poles, scale: ScaleEnds
+    corpus: Corpus, dimensions: str | Sequence[str] | None, poles: Mapping[str, tuple[str, str]], scale: ScaleEnds
 ) -> list[RatedTrait]:
     """Those named, or else those with a description of their poles, or else the corpus's MBTI dimensions."""
     spelt = {column_key(trait): trait for trait in corpus.soft}
-    described = {spelt.get(column_key(name), name): ends for name, ends in _read_poles(poles).items()}
-    known = MBTI | {name: RatedTrait(name, *ends, *_ends(name, corpus, scale)) for name, ends in described.items()}
+    described = {spelt.get(column_key(name), name): ends for name, ends in poles.items()}
+    known = dict(MBTI)
+    for name, (first, second) in described.items():
+        low, high = _ends(name, corpus, scale)
+        known[name] = RatedTrait(name, first, second, low, high)
     if dimensions:
         asked = dimensions.split(",") if isinstance(dimensions, str) else dimensions
         names = [_named(name, known, corpus) for name in asked]
@@ -63,7 +68,8 @@ def choose_traits(
         if not names and len(corpus.soft.columns):
             other_cure = f"; {option('dimensions')} rates it on MBTI"
             raise _undescribed(f"{corpus.name} is labelled for {some(corpus.soft)}", other_cure)
-    if spelt and (unlabelled := [name for name in names if name in described and name not in corpus.soft]):
+    unlabelled = [name for name in names if name in described and name not in corpus.soft]
+    if spelt and unlabelled:
         warn(f"{corpus.name} has no labels for {some(unlabelled)}, so those ratings are not scored.")
     return [known[name] for name in dict.fromkeys(names or DIMENSIONS)]
 
@@ -71,7 +77,7 @@ def choose_traits(
 def _named(name: str, known: Mapping[str, RatedTrait], corpus: Corpus) -> str:
     if found := [each for each in known if column_key(each) == column_key(name)]:
         return found[0]
-    if column_key(name) in map(column_key, corpus.soft):
+    if column_key(name) in map(column_key, [*corpus.soft, *corpus.other_columns]):
         raise _undescribed(f"{name.strip()} is no MBTI dimension")
     raise unknown("dimension", name.strip(), known)
 
@@ -87,7 +93,8 @@ def _ends(name: str, corpus: Corpus, scale: ScaleEnds) -> tuple[float, float]:
     return (0, 1) if scale is None or name in DIMENSIONS else read_scale(scale)
 
 
-def _read_poles(poles: Poles) -> dict[str, tuple[str, str]]:
+def read_poles(poles: Poles) -> dict[str, tuple[str, str]]:
+    """The words for each trait's low end and high end."""
     if poles is None:
         return {}
     if isinstance(poles, Mapping):

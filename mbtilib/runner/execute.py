@@ -1,7 +1,6 @@
 """Executing one notebook through papermill, in a kernel of this very Python."""
 
 import html
-import io
 import logging
 import os
 import re
@@ -19,6 +18,7 @@ from papermill.translators import PythonTranslator
 from mbtilib.caller import tell
 from mbtilib.errors import InputError
 from mbtilib.runner import GC_THRESHOLD
+from mbtilib.study.exhibits.parameters import ACCOUNT
 
 # Notebooks run side by side, so each keeps to one thread.
 _ENVIRONMENT = {"PYTHONUTF8": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
@@ -30,15 +30,6 @@ _ARGUMENTS = ["--log-level=CRITICAL", f"--IPKernelApp.code_to_run={_SETUP}"]
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _DEEPEST_FOLDER = 80  # bytes; a socket file's whole path may have 103 on macOS and 107 on Linux
 _WIDGET = "application/vnd.jupyter.widget-view+json"
-
-
-class _Relay(io.TextIOBase):
-    """Of all that a notebook prints, the terminal gets its account of a user's file."""
-
-    def write(self, text: str) -> int:
-        if text.startswith("Read "):
-            tell(text.rstrip())
-        return len(text)
 
 
 def execute(
@@ -68,7 +59,7 @@ def execute(
                 await super().start_kernel(**options | {"env": environment, "extra_arguments": arguments}, stderr=log)
 
         try:
-            papermill.execute_notebook(
+            notebook = papermill.execute_notebook(
                 _literal(source),
                 _literal(target),
                 dict(parameters),
@@ -76,7 +67,6 @@ def execute(
                 language="python",  # editors may save a notebook without its `kernelspec`
                 kernel_manager_class=Kernel,
                 progress_bar=False,
-                stdout_file=_Relay(),
                 request_save_on_cell_execute=False,
                 record_timing=False,
             )
@@ -89,6 +79,15 @@ def execute(
             said = log.read().decode(errors="replace").strip().rpartition("\n")[2]
             cause = f"Its last words were: {said}" if said else "The machine may be out of memory"
             raise InputError(f"The kernel of {source.name} stopped ({error}). {cause}.") from None
+    _repeat_accounts(notebook)
+
+
+def _repeat_accounts(notebook: nbformat.NotebookNode) -> None:
+    """Of all that a notebook shows, the terminal gets its accounts of a user's files."""
+    for cell in notebook.cells:
+        for output in cell.get("outputs", ()):
+            if output.get("metadata", {}).get(ACCOUNT):
+                tell(output.data["text/plain"])
 
 
 def stop(kernels: list[AsyncKernelManager]) -> None:

@@ -40,7 +40,10 @@ def workers(jobs: int | None) -> int:
 
 def execute_all(tasks: Mapping[str, Task], scratch: Path, out: Path, *, offline: bool, jobs: int) -> None:
     """Run the notebooks into `scratch`, and stop them all as soon as one fails. The keys name them in messages."""
-    from mbtilib.runner import execute  # Jupyter is slow to import, and a mistaken request is refused without it
+    # Jupyter is slow to import, and a mistaken request is refused without it.
+    from papermill.iorw import local_file_io_cwd
+
+    from mbtilib.runner import execute
 
     kernels: list = []
 
@@ -60,7 +63,9 @@ def execute_all(tasks: Mapping[str, Task], scratch: Path, out: Path, *, offline:
     home = next(iter(tasks.values())).source.parent
     own = "" if home.resolve() == bundled.NOTEBOOKS else f" from {home}"
     print(f"Running {', '.join(tasks)}{own}", file=sys.stderr)
-    with ThreadPoolExecutor(jobs) as pool:
+    # Papermill keeps one working folder for the whole process. Each notebook sets it and then puts back what it found,
+    # so notebooks that overlap would leave it set for the next run. This outer block puts it back last.
+    with local_file_io_cwd(), ThreadPoolExecutor(jobs) as pool:
         longest_first = reversed(list(tasks))  # later sections take longer
         running = {pool.submit(work, tasks[name]): name for name in longest_first}
         try:

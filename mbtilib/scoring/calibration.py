@@ -25,6 +25,8 @@ def calibrate(
     *,
     item: Names = None,
     prediction: Names = None,
+    trait_column: str | None = None,
+    no_header: bool = False,
     method: str = "linear",
     splits: Source | None = None,
     seed: int = 0,
@@ -44,6 +46,10 @@ def calibrate(
         This column of the predictions names the users, if the headings leave that open.
     prediction : str or list of str, optional
         These columns hold the predictions, as in `"y_pred"` or `"*_pred"`. Several for one trait are each a system.
+    trait_column : str, optional
+        This column of the predictions says which trait a row is about, if it is not headed `trait`.
+    no_header : bool, default False
+        If true, the first row of the predictions holds data, and their columns are named 1, 2, and so on.
     method : {"linear", "isotonic"}, default "linear"
         The map is a least-squares line, or scikit-learn's isotonic regression, which only keeps the scores' order.
     splits : path or DataFrame, optional
@@ -80,9 +86,10 @@ def calibrate(
     """
     check_known("method", method, METHODS)
     sources = as_list(predictions)
-    users = read_corpus(corpus)
-    table = read_for(sources, users, raw=True, item=item, prediction=prediction)
-    tests = partitions_for(table, sources, users, splits, seed)
+    as_read = read_corpus(corpus)
+    columns = {"item": item, "prediction": prediction, "trait_column": trait_column}
+    table, users = read_for(sources, as_read, raw=True, no_header=no_header, **columns)
+    tests = partitions_for(table, sources, as_read, splits, seed)
     if tests.empty:
         raise InputError(f"{users.name} has too few users to split, so nothing can be calibrated.")
     targets = {trait: Target(users.soft[trait]) for trait in table["trait"].unique()}

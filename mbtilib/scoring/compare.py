@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,8 @@ def compare(
     *,
     item: Names = None,
     prediction: Names = None,
+    trait_column: str | None = None,
+    no_header: bool = False,
     systems: str | Sequence[str] | None = None,
     against: str | None = None,
     view: str = "poles",
@@ -52,6 +55,10 @@ def compare(
         This column of the predictions names the users, if the headings leave that open.
     prediction : str or list of str, optional
         These columns hold the predictions, as in `"y_pred"` or `"*_pred"`. Several for one trait are each a system.
+    trait_column : str, optional
+        This column of the predictions says which trait a row is about, if it is not headed `trait`.
+    no_header : bool, default False
+        If true, the first row of the predictions holds data, and their columns are named 1, 2, and so on.
     systems : str or list of str, optional
         Only these systems are compared. A string separates their names by commas.
     against : str, optional
@@ -108,8 +115,9 @@ def compare(
     """
     view = view.replace("-", "_")
     check_known("view", view, VIEWS)
+    columns: dict[str, Any] = {"item": item, "prediction": prediction, "trait_column": trait_column}
     found = judged(
-        predictions, corpus, splits, seed, scale, by=by, constant=against == CONSTANT, item=item, prediction=prediction
+        predictions, corpus, splits, seed, scale, by=by, constant=against == CONSTANT, no_header=no_header, **columns
     )
     known = pd.concat(entries["system"] for entries in found.groups.values()).unique()
     pairs = _pairs(list(known), systems, against)

@@ -17,9 +17,10 @@ from mbtilib.metrics import Bins
 from mbtilib.scoring import splits as splitting
 from mbtilib.scoring.measure import ScaleEnds, Target
 from mbtilib.sources import partitions
-from mbtilib.sources.cells import ROW
-from mbtilib.sources.columns import Names
+from mbtilib.sources.cells import column_key
+from mbtilib.sources.columns import ROW
 from mbtilib.sources.corpus import Corpus, read_corpus
+from mbtilib.sources.corpus_columns import reading_option
 from mbtilib.sources.groups import group_column, rows_by_group
 from mbtilib.sources.predictions import (
     FILE_NAME,
@@ -32,8 +33,7 @@ from mbtilib.sources.predictions import (
     read_predictions,
     run_settings,
 )
-from mbtilib.sources.tables import Source, column_key, name_of
-from mbtilib.sources.users import holding, id_option
+from mbtilib.sources.tables import Source, name_of
 from mbtilib.text.counting import text_keys
 
 ALL = "all"  # stands for all the users, in place of a partition
@@ -61,20 +61,19 @@ def judged(
     *,
     by: str | None,
     constant: bool = False,
-    **columns: Names,
+    **columns: Any,
 ) -> Judged:
     """`constant` adds the paper's baseline, each trait's mean label, unless a system already has that name."""
     sources = as_list(predictions)
-    users = read_corpus(corpus)
-    table = with_answers(read_for(sources, users, raw=False, **columns))
-    if scale is None:  # a model was asked on the scale that its run records
-        scale = next(filter(None, ((run_settings(source) or {}).get("scale") for source in sources)), None)
+    as_read = read_corpus(corpus)
+    if scale is None:
+        scale = _recorded_scale(sources)
+    table, users = read_for(sources, as_read, scale_is_given=scale is not None, **columns)
+    table = with_answers(table)
     if constant and not (table["system"] == CONSTANT).any():
-        labelled = users.soft[table["trait"].unique()].rename_axis(index="item", columns="trait").stack().dropna()
-        means = labelled.groupby("trait").transform(metrics.constant).reset_index(name="prediction")
-        means = means.merge(table[["item", "trait"]].drop_duplicates())
-        table = pd.concat([table, read_predictions(means.assign(system=CONSTANT))], ignore_index=True)
-    tests = partitions_for(table, sources, users, splits, seed)
+        table = pd.concat([table, _constant(table, users)], ignore_index=True)
+    # `split` never sees the predictions, so the traits that only they name have no say in the partitions.
+    tests = partitions_for(table, sources, as_read, splits, seed)
     targets = {trait: Target(users.soft[trait], scale) for trait in table["trait"].unique()}
     chosen = {trait: _chosen(part, tests) for trait, part in table.groupby("trait")}
     parts = []
@@ -83,16 +82,35 @@ def judged(
         part = _scorable(part, targets[trait].labels, chosen[trait], name)
         if part.empty:
             continue
-        _check_range(part, targets[trait], name, strict=scale is not None or (part["labels"] == "hard").any())
+        is_strict = scale is not None or (part["labels"] == "hard").any()
+        _check_range(part, targets[trait], name, strict=is_strict)
         verdicts = targets[trait].judge(part["item"], part["prediction"].to_numpy(), bins)
         parts.append(pd.concat([part.reset_index(drop=True), verdicts], axis=1))
         _check_direction(parts[-1], name)
     if not parts:
         raise InputError("No prediction can be scored: every one failed, or is for a user with no label.")
     entries = pd.concat(parts, ignore_index=True)
-    if (scored := entries["item"].nunique()) < len(users.users):
+    scored = entries["item"].nunique()
+    if scored < len(users.users):
         tell(f"Scoring {scored:,} of the {len(users.users):,} users of {users.name}.")
     return Judged({None: entries} if by is None else _by_group(entries, users, by), tests, targets)
+
+
+def _recorded_scale(sources: list[Source]) -> ScaleEnds:
+    """The scale that a model was asked on, which its run records."""
+    for source in sources:
+        settings = run_settings(source) or {}
+        if settings.get("scale"):
+            return settings["scale"]
+    return None
+
+
+def _constant(table: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
+    """Each trait's mean label, as a prediction for every user whom some system predicts."""
+    labels = corpus.soft[table["trait"].unique()].rename_axis(index="item", columns="trait").stack().dropna()
+    means = labels.groupby("trait").transform(metrics.constant).reset_index(name="prediction")
+    means = means.merge(table[["item", "trait"]].drop_duplicates())
+    return read_predictions(means.assign(system=CONSTANT))
 
 
 def _by_group(entries: pd.DataFrame, corpus: Corpus, by: str) -> dict[Any, pd.DataFrame]:
@@ -115,9 +133,11 @@ def split_name(split: int) -> str:
     return str(split) if split else ALL
 
 
-def read_for(sources: list[Source], corpus: Corpus, *, raw: bool = False, **columns: Names) -> pd.DataFrame:
-    table = read_many(sources, corpus, raw=raw, check=partial(_check_join, corpus=corpus), **columns)
-    return matched(table, corpus)
+def read_for(sources: list[Source], corpus: Corpus, **settings: Any) -> tuple[pd.DataFrame, Corpus]:
+    """The predictions, and the corpus with the labels of every trait that they name. See `read_predictions`."""
+    table = read_many(sources, corpus, check=partial(_check_join, corpus=corpus), **settings)
+    corpus = corpus.with_traits(table["trait"].unique())
+    return matched(table, corpus), corpus
 
 
 def with_answers(table: pd.DataFrame) -> pd.DataFrame:
@@ -134,25 +154,20 @@ def with_answers(table: pd.DataFrame) -> pd.DataFrame:
     return table[~is_mute]
 
 
-def _check_join(source: Source, table: pd.DataFrame, corpus: Corpus) -> None:
+def _check_join(source: Source, corpus: Corpus) -> None:
     """Rows' numbers and a column of ids can be the same numbers in another order, so a wrong join would not show."""
-    name = name_of(source)
     settings = run_settings(source)
-    (now,) = corpus.reading.chosen.get("id", [ROW])
-    if settings is not None:
-        then = settings.get("id") or ROW
-        if then != ROW and corpus.reading.numbered:
-            raise InputError(f"{name} was made with {id_option(then)}. Give that here too.")
-        if then == ROW and now != ROW:
-            raise InputError(f"{name} was made without {id_option(now)}, and has other ids. Leave that out.")
+    if settings is None:
         return
-    items = table["item"].unique()
-    is_known = pd.Index(items).isin(corpus.users.index).all()
-    if (corpus.reading.numbered or not is_known) and (column := holding(corpus.users, items)):
-        other = f", or {id_option(ROW)} if they count the rows from 1" if is_known else ""
+    # A run records its column of ids only if that was not the usual one.
+    then = settings.get("id") or ROW
+    now = corpus.reading.other_id or ROW
+    if then != ROW and not corpus.reading.id_heading:
+        raise InputError(f"{name_of(source)} was made with {reading_option('id', then)}. Give that here too.")
+    if then == ROW and now != ROW:
         raise InputError(
-            f"The ids in {name} are all in the column {column!r} of {corpus.name}. Give {id_option(column)} if that is "
-            f"what they are{other}."
+            f"{name_of(source)} was made without {reading_option('id', now)}, and has other ids. Leave that out, or "
+            f"give {reading_option('id', ROW)} if the run numbered the users by their rows."
         )
 
 
@@ -161,40 +176,56 @@ def matched(table: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     corpus.need_labels()
     if len(table) > MAX_ENTRIES:
         raise InputError(f"{len(table):,} predictions pass the limit of {MAX_ENTRIES:,}. Score fewer at a time.")
-    passed_over = set(map(column_key, corpus.reading.passed_over)) - set(map(column_key, corpus.soft))
-    unused = [trait for trait in table["trait"].unique() if column_key(trait) in passed_over]
-    if unused and len(unused) < table["trait"].nunique():
-        warn(f"{some(unused)} is not read as a trait of {corpus.name}, so those predictions are left out.")
-        table = table[~table["trait"].isin(unused)]
+    table = _without_unused_traits(table, corpus)
     spelt = {column_key(trait): trait for trait in corpus.soft}
-    names = {
-        trait: trait if trait in corpus.soft else spelt.get(column_key(trait)) for trait in table["trait"].unique()
-    }
-    for trait, name in names.items():
-        if name is None:
+    names = {}
+    for trait in table["trait"].unique():
+        if trait not in corpus.soft and column_key(trait) not in spelt:
             raise unknown(f"trait for {corpus.name}", trait, corpus.soft)
+        names[trait] = trait if trait in corpus.soft else spelt[column_key(trait)]
     table = table.assign(trait=table["trait"].map(names))
-    if MEAN in names.values():
+    traits = list(dict.fromkeys(names.values()))
+    if MEAN in traits:
         raise InputError(f"The trait {MEAN!r} would be taken for the average of the traits. Rename it.")
-    if flat := [trait for trait in dict.fromkeys(names.values()) if not corpus.soft[trait].std() > 1e-12]:
-        if len(flat) == len(set(names.values())):
-            raise InputError(
-                f"The labels of {some(flat)} do not vary, so nothing can be scored. Check {option('corpus')}."
-            )
+
+    flat = [trait for trait in traits if not corpus.soft[trait].std() > 1e-12]
+    if flat == traits:
+        raise InputError(f"The labels of {some(flat)} do not vary, so nothing can be scored. Check {option('corpus')}.")
+    if flat:
         warn(f"The labels of {some(flat)} do not vary, so those predictions are left out.")
         table = table[~table["trait"].isin(flat)]
-    if len(strangers := table["item"][~table["item"].isin(corpus.users.index)].unique()):
-        if pd.Index(strangers).str.removesuffix(".0").isin(corpus.users.index).all():
-            raise InputError(
-                f"The ids {some(strangers)} end in .0, unlike those of {corpus.name}. A spreadsheet or pandas saved "
-                "them as decimals. Save that column as text."
-            )
-        raise InputError(
-            f"{len(strangers):,} unknown ids are not in {corpus.name}: {some(strangers)}. Check {option('corpus')}."
-        )
-    if len(set(names.values())) < len(names) and (twice := table.duplicated(KEY)).any():
-        raise InputError(f"There are duplicate predictions for {some(table['item'][twice].unique())}. Keep one.")
+    _check_ids(table["item"], corpus)
+    if len(traits) < len(names):  # two spellings of one trait
+        twice = table["item"][table.duplicated(KEY)]
+        if len(twice):
+            raise InputError(f"There are duplicate predictions for {some(twice.unique())}. Keep one.")
     return table
+
+
+def _without_unused_traits(table: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
+    """Without the predictions for columns of the corpus that the user has not named as traits, if any others remain."""
+    passed_over = set(map(column_key, corpus.reading.passed_over)) - set(map(column_key, corpus.soft))
+    traits = table["trait"].unique()
+    unused = [trait for trait in traits if column_key(trait) in passed_over]
+    if not 0 < len(unused) < len(traits):
+        return table
+    warn(f"{some(unused)} is not read as a trait of {corpus.name}, so those predictions are left out.")
+    return table[~table["trait"].isin(unused)]
+
+
+def _check_ids(items: pd.Series, corpus: Corpus) -> None:
+    strangers = pd.Index(items[~items.isin(corpus.users.index)].unique())
+    if strangers.empty:
+        return
+    if strangers.str.removesuffix(".0").isin(corpus.users.index).all():
+        raise InputError(
+            f"The ids {some(strangers)} end in .0, unlike those of {corpus.name}. A spreadsheet or pandas saved "
+            "them as decimals. Save that column as text."
+        )
+    raise InputError(
+        f"{len(strangers):,} unknown ids are not in {corpus.name}: {some(strangers)}. Check {option('corpus')}, and "
+        f"the column that names its users, which is {reading_option('id')}."
+    )
 
 
 def partitions_for(
@@ -203,12 +234,9 @@ def partitions_for(
     """The given partitions, or those saved in a run folder, or the standard ones, or else the predictions' own."""
     splitting.check_seed(seed)
     trained = table[table["split"] > 0]
-    paths = [Path(source) for source in sources if not isinstance(source, pd.DataFrame)]
-    folders = [path.parent if path.name == FILE_NAME else path for path in paths]
-    saved = [folder / partitions.FILE_NAME for folder in folders if (folder / partitions.FILE_NAME).is_file()]
-    chosen = splits if splits is not None else next(iter(saved), None)
-    small = chosen is None and text_keys(users).nunique() < splitting.MIN_TEXTS
-    tests = users.soft[[]] if small else splitting.choose(users, chosen, seed=seed)
+    chosen = _saved_partitions(sources) if splits is None else splits
+    is_too_small = chosen is None and text_keys(users).nunique() < splitting.MIN_TEXTS
+    tests = users.soft[[]] if is_too_small else splitting.choose(users, chosen, seed=seed)
     padded = tests.reindex(columns=trained["split"].unique()[: partitions.MAX_PARTITIONS + 1], fill_value=False)
     rows = padded.index.get_indexer(trained["item"])
     columns = padded.columns.get_indexer(trained["split"])
@@ -218,7 +246,8 @@ def partitions_for(
     stray = trained[~inside].iloc[0]
     where = f"{stray['system']} predicts id {stray['item']} in split {stray['split']}, whose test part does not hold it"
     own = partitions.from_test_rows(trained["split"], trained["item"], users)
-    covered = trained.groupby(["system", "split"])["item"].nunique().div(own.sum().rename_axis("split"), level="split")
+    predicted = trained.groupby(["system", "split"])["item"].nunique()
+    covered = predicted.div(own.sum().rename_axis("split"), level="split")
     if chosen is not None or own.all().any() or covered.min() < 0.9:
         raise InputError(
             f"{where}. Systems must share their partitions and predict test users only; see {option('splits')}."
@@ -228,6 +257,15 @@ def partitions_for(
         f"see {option('splits')}."
     )
     return own
+
+
+def _saved_partitions(sources: list[Source]) -> Path | None:
+    """The partitions in the first of the run folders that has any."""
+    for path in [Path(source) for source in sources if not isinstance(source, pd.DataFrame)]:
+        folder = path.parent if path.name == FILE_NAME else path
+        if (folder / partitions.FILE_NAME).is_file():
+            return folder / partitions.FILE_NAME
+    return None
 
 
 def _chosen(predictions: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
@@ -244,12 +282,14 @@ def _scorable(part: pd.DataFrame, labels: pd.Series, chosen: pd.DataFrame, name:
     lacking = expected - np.bincount(places[labelled], minlength=len(labels))
     if (lacking > 0).any():
         warn(f"{name}: {lacking.sum():,} predictions are missing, for the ids {some(labels.index[lacking > 0])}.")
-    answered, unread = (part["status"].isin(statuses).to_numpy() for statuses in (REPLIED, NO_ANSWER))
-    for rows, outcome in (
-        (~labelled, "are for users with no label, and are left out"),
-        (labelled & ~answered, f"are marked {some(part['status'][~answered].unique())}, and are left out"),
-        (labelled & unread, "have no readable answer, and count as the midpoint"),
-    ):
+    answered = part["status"].isin(REPLIED).to_numpy()
+    unread = part["status"].isin(NO_ANSWER).to_numpy()
+    outcomes = {
+        "are for users with no label, and are left out": ~labelled,
+        f"are marked {some(part['status'][~answered].unique())}, and are left out": labelled & ~answered,
+        "have no readable answer, and count as the midpoint": labelled & unread,
+    }
+    for outcome, rows in outcomes.items():
         if rows.any():
             warn(f"{name}: {rows.sum():,} predictions {outcome} (ids {some(part['item'][rows].unique())}).")
     return part[answered & labelled]
@@ -272,11 +312,13 @@ def _check_range(part: pd.DataFrame, target: Target, name: str, *, strict: bool)
 
 def _check_direction(entries: pd.DataFrame, name: str) -> None:
     # Centred within each partition: a training mean is high exactly when its test part's mean is low.
-    given = ~np.isnan(entries["prediction"].to_numpy())
-    predicted, truth, splits = (entries[column].to_numpy()[given] for column in ("prediction", "truth", "split"))
-    splits, users = pd.factorize(splits)[0], pd.factorize(entries["item"][given])[0]
+    given = entries.loc[entries["prediction"].notna(), ["item", "split", "prediction", "truth"]]
+    predicted = given["prediction"].to_numpy()
+    splits, _ = pd.factorize(given["split"])
+    users, _ = pd.factorize(given["item"])
     centred = predicted - _means(predicted, splits)[splits]
-    said, true = _means(centred, users), _means(truth, users)
+    said = _means(centred, users)
+    true = _means(given["truth"].to_numpy(), users)
     if len(said) > 2 and min(said.std(ddof=1), true.std(ddof=1)) > 1e-9:
         found = stats.pearsonr(said, true, alternative="less")
         if found.pvalue < 0.005:

@@ -9,7 +9,7 @@ from mbtilib import metrics
 from mbtilib.caller import option
 from mbtilib.core.metrics import HARD_METRICS, Bins, auc, correlation, mean, mean_absolute, mean_f1, root_mean_square
 from mbtilib.errors import InputError
-from mbtilib.sources.tables import as_number
+from mbtilib.sources.cells import as_number
 from mbtilib.traits import DIMENSIONS, MIDPOINT
 
 ScaleEnds = str | Sequence[float] | None

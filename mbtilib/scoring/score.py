@@ -151,6 +151,8 @@ def score(
     *,
     item: Names = None,
     prediction: Names = None,
+    trait_column: str | None = None,
+    no_header: bool = False,
     by: str | None = None,
     splits: Source | None = None,
     seed: int = 0,
@@ -170,6 +172,10 @@ def score(
         This column of the predictions names the users, if the headings leave that open.
     prediction : str or list of str, optional
         These columns hold the predictions, as in `"y_pred"` or `"*_pred"`. Several for one trait are each a system.
+    trait_column : str, optional
+        This column of the predictions says which trait a row is about, if it is not headed `trait`.
+    no_header : bool, default False
+        If true, the first row of the predictions holds data, and their columns are named 1, 2, and so on.
     by : str, optional
         This column of the corpus, such as `"source"`, puts the users into groups. Each is scored as if only its
         predictions had been given, and every table gains a column of this name.
@@ -223,7 +229,8 @@ def score(
     >>> mbtilib.score(guess, corpus).summary.query("view == 'paper'").set_index("metric")["value"].round(2).to_dict()
     {'s_rmse': 1.8, 's_mae': 1.25, 'rmse': 0.19, 'mae': 0.15, 'pole_accuracy': 0.75, 'macro_f1': 0.73}
     """
-    found = judged(predictions, corpus, splits, seed, scale, bins, by=by, item=item, prediction=prediction)
+    columns: dict[str, Any] = {"item": item, "prediction": prediction, "trait_column": trait_column}
+    found = judged(predictions, corpus, splits, seed, scale, bins, by=by, no_header=no_header, **columns)
     tables = {group: _table(entries, found, seed, bins) for group, entries in found.groups.items()}
     return Scores(join_groups(tables, by), join_groups(found.groups, by), by)
 

@@ -14,8 +14,9 @@ import pandas as pd
 from mbtilib.caller import option, tell
 from mbtilib.errors import InputError, some, warn
 from mbtilib.sources import partitions
+from mbtilib.sources.cells import as_number, as_text
 from mbtilib.sources.corpus import Corpus, read_corpus
-from mbtilib.sources.tables import Source, as_number, as_text
+from mbtilib.sources.tables import Source
 from mbtilib.text import counting
 
 PARTITIONS = 10

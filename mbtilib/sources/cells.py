@@ -1,58 +1,85 @@
-"""What a column's cells are like, and how they go with those of other columns."""
+"""One cell or heading of a user's table, as text, as a number, or as a list of values."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+import ast
+import re
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from mbtilib.sources.levels import level_key
-from mbtilib.sources.tables import MISSING, as_number, as_text, fold
-
-ROW = "row"  # in place of a column of ids, it stands for the rows' numbers
-
-
-def tally(cells: pd.Series) -> Counter:
-    """How often a column holds each of its commonest values, without blanks. Numbers are floats."""
-    found: Counter = Counter()
-    for cell, count in (cells.explode() if cells.dtype == object else cells).value_counts().head(200).items():
-        if count and fold(text := as_text(cell)[:100]) not in MISSING:
-            found[level_key(text)] += count
-    return found
-
-
-def share(counts: Counter, values: Iterable[object]) -> float:
-    return sum(counts[value] for value in values) / max(counts.total(), 1)
-
-
-def counts_rows(cells: pd.Series) -> bool:
-    """Whether these are consecutive numbers, as a saved index is."""
-    return all(one is not None and one + 1 == other for one, other in pairwise(map(as_number, cells)))
+MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", ".", "?"}
+_LONGEST_LIST = 10_000  # characters; a longer cell is never parsed as a Python literal
+_DASHES = str.maketrans(dict.fromkeys("−–—‐‑", "-"))
+_SPACE_IN_THOUSANDS = re.compile(r"(?<=\d) (?=\d{3}\b)")
+_NUMBER = re.compile(
+    r"""
+    [+-]?
+    (\d{1,200}(\.\d*)? | \.\d+)
+    (e[+-]?\d{1,2} | e-\d+)?     # the limits on digits keep the number finite
+    """,
+    re.VERBOSE,
+)
+_PARTS_OF_A_KEY = re.compile(
+    r"""
+    [^\W_]+                 # letters and digits
+    | (?<![^\W_])-(?=\d)    # a minus sign, as in `tone.-1`, but not a hyphen, as in `rater-1`
+    | (?<=\w)[+-]$          # the sign that ends `E+`
+    """,
+    re.VERBOSE,
+)
 
 
-def is_regular(cells: pd.Series) -> bool:
-    """Whether these are numbers that rise, go round or count the rows, more neatly than chance would have them."""
-    own = pd.to_numeric(cells, errors="coerce").astype(float)
-    period = own.nunique()
-    goes_round = 0 < period <= len(own) / 2 and own.diff(period).iloc[period:].eq(0).all()
-    is_chance = len(own) <= 5 or own.map(own.value_counts(normalize=True)).head(100).prod() >= 0.005
-    return not is_chance and (goes_round or own.is_monotonic_increasing or counts_rows(own.sort_values()))
+def fold(value: object) -> str:
+    """A value as it is compared: without case, padding or typographic forms."""
+    return unicodedata.normalize("NFKC", str(value)).translate(_DASHES).strip().casefold()
 
 
-def rises(cells: pd.Series) -> bool:
-    """Whether these are numbers that only go up, as a batch's do, and not by chance."""
-    return is_regular(cells) and pd.to_numeric(cells, errors="coerce").is_monotonic_increasing
+def column_key(name: object) -> str:
+    """Equal for the spellings of one heading, such as `Item ID`, `item_id` and `itemId`."""
+    return "".join(_PARTS_OF_A_KEY.findall(fold(name)))
 
 
-def repeated(table: pd.DataFrame, columns: Sequence[Any]) -> float:
-    """The share of rows that repeat an earlier one in these columns. The rows' numbers never repeat."""
-    if ROW in columns and ROW not in table:
-        return 0.0
-    present = [name for name in columns if name in table]
-    return table.duplicated(present).mean() if present else (len(table) - 1) / len(table)
+def as_text(value: object) -> str:
+    """An id or a level as text. Spreadsheets and JSON hand 7 over as 7.0."""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, np.ndarray):
+        return str(value.tolist())
+    if pd.isna(value) is True:  # for a list, `isna` gives an array
+        return ""
+    return unicodedata.normalize("NFC", str(value)).strip()
 
 
-def follows(table: pd.DataFrame, name: Any, others: Sequence[Any]) -> bool:
-    """Whether this column is the same in all the rows that agree in the others. With no others, it never varies."""
-    return repeated(table, others) == repeated(table, [*others, name])
+def as_number(value: object) -> float | None:
+    """A finite number, with a decimal point or a decimal comma, and perhaps spaces between its thousands."""
+    text = _SPACE_IN_THOUSANDS.sub("", fold(value)).replace(",", ".")
+    return float(text) if _NUMBER.fullmatch(text) else None
+
+
+def as_whole(cells: pd.Series) -> pd.Series:
+    """Whole numbers from 0 up, however a spreadsheet spelt them, and NaN for anything else."""
+    numbers = map_distinct(cells, as_number).astype(float)
+    return numbers.where((numbers % 1 == 0) & numbers.between(0, 1e9))
+
+
+def map_distinct(cells: pd.Series, change: Callable[[Any], Any]) -> pd.Series:
+    """`cells.map(change)`, with one call for each distinct cell. Most columns hold few."""
+    codes, values = pd.factorize(cells, use_na_sentinel=False)
+    changed = np.fromiter(map(change, values.tolist()), dtype=object)
+    return pd.Series(changed[codes], cells.index, dtype=object)
+
+
+def values_in(cell: Any) -> list[Any]:
+    """The values of a cell that holds a list, such as `["calm"]` or `[{"rating": 4}]`. Any other cell is one value."""
+    if isinstance(cell, str) and cell.startswith(("[", "{")) and len(cell) <= _LONGEST_LIST:
+        with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            cell = ast.literal_eval(cell)  # a CSV file holds a list as text
+    if not pd.api.types.is_list_like(cell):
+        return [cell]
+    values = []
+    for part in cell.values() if isinstance(cell, dict) else cell:
+        values += values_in(part)
+    return values

@@ -1,135 +1,169 @@
-"""What the readers of ratings, corpora and predictions share in choosing a table's columns.
+"""What the readers of ratings, corpora and predictions share in giving a table's columns their roles.
 
-They follow one rule. A column that the user names is always used. A guess is used only if the table gives no sign of
-another reading; otherwise the reader stops with a `refusal`. Either way, an `account` gives every column's role.
+They follow one rule. A role comes from an option or from a heading, and never from the cells. If neither fills a role,
+the reader stops with a `refusal`. Otherwise an `account` tells the user every column's role.
 """
 
-import re
-import tomllib
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
-from functools import lru_cache
-from itertools import chain, islice, product
-from os.path import commonprefix
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
 
 from mbtilib.caller import for_caller, option
 from mbtilib.errors import InputError, some
-from mbtilib.sources.cells import ROW
-from mbtilib.sources.tables import Sources, as_text, column_key, fold, name_of
+from mbtilib.sources.cells import as_text, column_key, fold
+from mbtilib.sources.headings import Headings, candidates, every_heading
+from mbtilib.sources.tables import Source, Sources, heading_key, load, name_of
 
 Names: TypeAlias = str | Sequence[str] | None  # columns or patterns, as a list or with commas between them
-Choices: TypeAlias = list[list[Any]]  # the sets of columns that could fill one role, likeliest first
-Advice: TypeAlias = Iterable[tuple[str, Mapping[str, Any]]]  # for each reading, its condition and its options
+Examples: TypeAlias = Mapping[str, Mapping[str, Any]]  # for each shape of table, in words, the options that read it
 
+ROW = "row"  # in place of a column of ids, it stands for the rows' numbers
+NONE = "none"  # in place of a column, it says that the table has none for that role
 MOST_SHOWN = 40  # columns
-HEADINGS = tomllib.loads(Path(__file__).with_name("headings.toml").read_text(encoding="utf-8"))
-_KINDS: dict[str, str] = {}
-for _kind, _pattern in HEADINGS["kinds"].items():
-    _KINDS[_kind] = re.sub(r"<(\w+)>", lambda name: f"({_KINDS[name[1]]})", _pattern)
+_WIDEST_HEADING = 40  # characters
+_WIDEST_VALUE = 24
 
 
-def words_of(name: object) -> list[str]:
-    """A heading's words in lower case: `WorkTimeInSeconds` has four, and `rater1` has two."""
-    return re.findall(r"[^\W_]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)", " ", str(name))))
-
-
-@lru_cache(maxsize=10_000, typed=True)
-def headed(name: object, *kinds: str) -> bool:
-    """Whether a heading is of one of these kinds in `headings.toml`."""
-    return any(re.fullmatch(_KINDS[kind], " ".join(words_of(name))) for kind in kinds)
+class ColumnError(InputError):
+    """The options and headings do not settle a role. The reader catches this, and raises its `refusal`."""
 
 
 def listed(names: Names) -> list[Any]:
-    return list(names) if isinstance(names, list | tuple) else [] if names is None or names == "" else [names]
+    if isinstance(names, list | tuple):
+        return list(names)
+    return [] if names is None or names == "" else [names]
 
 
 def spellings(*options: Names) -> list[str]:
-    """Whatever these options may name. It helps to tell the header from a title above it."""
-    given = [str(name) for names in options for name in listed(names)]
-    return [part for name in given for part in (name, *name.split(",")) if part.strip()]
+    """Whatever these options may name. A comma may part two names, or belong to one heading."""
+    found = []
+    for names in options:
+        for name in map(str, listed(names)):
+            found += [name, *name.split(",")]
+    return [name for name in dict.fromkeys(found) if name.strip()]
 
 
-def pick(table: pd.DataFrame, names: Names, role: str, source: Sources, word: str = "", skip: Sequence = ()) -> list:
-    """The columns that the option `role` names, in any letter case. A pattern passes over those in `skip`.
+def says(word: str, names: Names, table: pd.DataFrame) -> bool:
+    """Whether an option holds just this word, such as `row`, and no column has that heading."""
+    return list(map(fold, listed(names))) == [word] and not among(table, word)
 
-    A `word` such as `row` may be given in place of a column.
-    """
-    if word and list(map(fold, listed(names))) == [word] and not among(table, word):
-        return [word]
+
+def pick(table: pd.DataFrame, names: Names, setting: str, skip: Collection[Any] = ()) -> list[Any]:
+    """The columns that the option `setting` names, in any letter case. A pattern passes over those in `skip`."""
     chosen = []
     for name in listed(names):
-        for part in [name] if _matching(table, name, skip) else filter(str.strip, str(name).split(",")):
-            if not (found := _matching(table, part, skip)):
-                raise refusal(table, source, f"it has no column {part.strip()!r}, which {option(role)} names")
+        parts = [name] if _matching(table, name, skip) else [part for part in str(name).split(",") if part.strip()]
+        for part in parts:
+            found = _matching(table, part, skip)
+            if not found:
+                raise ColumnError(f"it has no column {part.strip()!r}, which {option(setting)} names")
+            if len(found) > 1 and not _is_pattern(part):
+                raise ColumnError(f"{option(setting, part)} could mean {either(found)}, so give one of those")
             chosen += found
     return list(dict.fromkeys(chosen))
 
 
 def among(table: pd.DataFrame, names: Names) -> list[Any]:
     """Those of the named columns that this table has, where one option serves several tables."""
-    return list(dict.fromkeys(column for name in spellings(names) for column in _matching(table, name)))
+    found = []
+    for name in spellings(names):
+        found += _matching(table, name)
+    return list(dict.fromkeys(found))
 
 
-def _matching(table: pd.DataFrame, name: object, skip: Sequence[Any] = ()) -> list[Any]:
+def _matching(table: pd.DataFrame, name: object, skip: Collection[Any] = ()) -> list[Any]:
+    """The columns with exactly this heading, or else with this heading in another spelling, or else that fit it."""
+    if name in table.columns:
+        return [name]
     wanted = fold(name)
     if same := [column for column in table if fold(column) == wanted]:
         return same
     # Forms put brackets in their headings, so those are first taken as they stand.
     for pattern in wanted.replace("[", "[[]"), wanted:
-        if found := [column for column in table if column not in skip and fnmatchcase(fold(column), pattern)]:
-            return found
-    return [] if re.search("[*,]", wanted) else [column for column in table if column_key(column) == column_key(name)]
+        if fitting := [column for column in table if column not in skip and fnmatchcase(fold(column), pattern)]:
+            return fitting
+    if "*" in wanted or "," in wanted:
+        return []
+    return [column for column in table if heading_key(column) == column_key(name)]
 
 
-def doubt(choices: Choices, role: str) -> str:
-    """The reason to stop, unless there is just one choice."""
-    if not any(choices) and "trait" not in role:  # a table may do without traits
-        return f"no column is known to hold the {role}, so give {option(role.removesuffix('s'))}"
-    unsure = [name for name, count in Counter(chain(*choices)).items() if count < len(choices)]
-    return f"it is unclear whether to read {' or '.join(map(repr, unsure[:6]))} as the {role}" if unsure else ""
+def _is_pattern(name: object) -> bool:
+    return any(sign in str(name) for sign in "*?[")
 
 
-def only_reading(table: pd.DataFrame, source: Sources, choices: Mapping[str, Choices], how: str) -> dict[str, list]:
-    """The one choice for each option, or else a refusal. `how` leads into its advice."""
-    if doubts := {name: reason for name in choices if (reason := doubt(choices[name], name))}:
-        readings = islice(product(*(choices[name] for name in doubts)), 8)
-        advice = [(how, dict(zip(doubts, each, strict=True))) for each in readings if all(each)]
-        raise refusal(table, source, "; and ".join(doubts.values()), advice)
-    return {name: choices[name][0] for name in choices}
+def by_heading(columns: Iterable[Any], role: str, headings: Headings, setting: str = "") -> list[Any]:
+    """The one column whose heading gives it this role, or no column. `setting` is the option that would choose one."""
+    found = candidates(columns, role, headings)
+    if len(found) > 1:
+        remedy = f"choose with {option(setting)}" if setting else "rename one"
+        raise ColumnError(f"{either(found)} could hold the {role}, so {remedy}")
+    return found
 
 
-def refusal(table: pd.DataFrame, source: Sources, sign: str, advice: Advice = ()) -> InputError:
-    """Why the reader stops, each column with a few of its values, and the options for each reading on a line."""
-    lines = [f"{name_of(source)}: {sign}. These are its columns, with a few values of each:"]
-    for name, cells in table.iloc[:200, :MOST_SHOWN].items():
-        values = dict.fromkeys(re.sub("(?<=.{24}).+", "…", " ".join(as_text(cell)[:99].split())) for cell in cells)
-        lines.append(f"  {str(name)[:30]:<16}  {some(filter(None, values), 4) or '(blank)'}")
-    lines += [f"  and {some(table.columns[MOST_SHOWN:], 200)}"] if len(table.columns) > MOST_SHOWN else []
-    readings: dict[str, dict[str, None]] = {}
-    for condition, options in advice:
-        settings = (option(name, _naming(value, table)) for name, value in options.items() if value)
-        readings.setdefault(condition, {})["    " + for_caller(shell=" ", python=", ").join(settings)] = None
-    for condition, each in readings.items():
-        lines += [f"{condition}, give{' one of' if len(each) > 1 else ''}:", *islice(each, 8)]
+def either(columns: Sequence[Any]) -> str:
+    return " or ".join(repr(column) for column in columns[:6])
+
+
+def without(columns: Iterable[Any], *taken: Iterable[Any]) -> list[Any]:
+    """The columns that are in none of these lists."""
+    used = set().union(*taken)
+    return [column for column in columns if column not in used]
+
+
+def read_table(source: Source, headings: Headings, optional: Collection[str] = ()) -> pd.DataFrame:
+    """A small table that takes no options, such as one of poles, with each role's column under its main name."""
+    table = load(source, every_heading(headings))
+    names: dict[Any, str] = {}
+    for role in headings:
+        try:
+            found = by_heading(without(table, names), role, headings)
+        except ColumnError as error:
+            raise InputError(f"{name_of(source)}: {error}.") from None
+        if found:
+            names[found[0]] = role
+        elif role not in optional:
+            raise InputError(f"{name_of(source)} needs a column named {role!r}. It has: {some(table, 12)}.")
+    return table.rename(columns=names)
+
+
+def refusal(table: pd.DataFrame, source: Sources, cause: object, examples: Examples, where: str = "") -> InputError:
+    """Why the reader stops, each column with a few of its values, and the reader's fixed examples of its options."""
+    lines = [f"{name_of(source)}: {cause}. These are its columns, with a few values of each:"]
+    shown = table.iloc[:200, :MOST_SHOWN]
+    width = max(len(str(name)[:_WIDEST_HEADING]) for name in shown)
+    for name, cells in shown.items():
+        lines.append(f"  {str(name)[:_WIDEST_HEADING]:<{width}}  {_a_few_values(cells)}")
+    if len(table.columns) > MOST_SHOWN:
+        lines.append(f"  and {some(table.columns[MOST_SHOWN:], 200)}")
+    lines.append(f"Name the columns{where} as in these examples, with your own headings in place of the capitals.")
+    between = for_caller(shell=" ", python=", ")
+    for shape, options in examples.items():
+        lines.append(f"  {shape}:")
+        lines.append("    " + between.join(option(name, value) for name, value in options.items()))
     return InputError("\n".join(lines))
 
 
-def _naming(value: str | list[Any], table: pd.DataFrame) -> str:
-    """The text that `pick` turns back into these columns. A `?` matches a comma or a line break in a heading."""
-    names = [re.sub(r"[,\r\n]", "?", str(name)) for name in listed(value)]
-    pattern = re.sub(r"[\W\d_]+$", "", commonprefix(names)) + "*"  # noqa: RUF071 (no paths)
-    return pattern if len(names) > 3 and _matching(table, pattern) == value else ",".join(names)
+def _a_few_values(cells: pd.Series) -> str:
+    values = []
+    for cell in cells:
+        text = " ".join(as_text(cell)[:99].split())
+        if text:
+            values.append(text if len(text) <= _WIDEST_VALUE else text[:_WIDEST_VALUE] + "…")
+    return some(dict.fromkeys(values), 4) or "(blank)"
 
 
 def account(table: pd.DataFrame, roles: Mapping[str, list[Any]], rows: Sequence[str] = ()) -> str:
     """Each role with its columns, and then whatever was left out: these `rows`, and the columns with no role."""
-    unused = table.columns.drop([name for names in roles.values() for name in names], errors="ignore")
-    left_out = [*rows, f"the column{'s' * (len(unused) > 1)} {some(unused, MOST_SHOWN)}"] if len(unused) else rows
-    origins = {role: "the rows' numbers" if own == [ROW] else some(own, MOST_SHOWN) for role, own in roles.items()}
-    used = "; ".join(f"{role} from {origin}" for role, origin in origins.items() if origin)
-    return f"{used}. Left out: {'; '.join(left_out) or 'nothing'}."
+    used = []
+    for role, columns in roles.items():
+        if columns == [ROW] and ROW not in table:
+            used.append(f"{role} from the rows' numbers")
+        elif columns:
+            used.append(f"{role} from {some(columns, MOST_SHOWN)}")
+    left_out = list(rows)
+    if unused := without(table, *roles.values()):
+        noun = "columns" if len(unused) > 1 else "column"
+        left_out.append(f"the {noun} {some(unused, MOST_SHOWN)}")
+    return f"{'; '.join(used)}. Left out: {'; '.join(left_out) or 'nothing'}."

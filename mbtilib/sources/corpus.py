@@ -1,11 +1,9 @@
 """Corpora: each user's posts, with labels where there are any."""
 
 import json
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, starmap
 from pathlib import Path
 from typing import Any
 
@@ -14,16 +12,33 @@ import pandas as pd
 from mbtilib.caller import for_caller, option, tell
 from mbtilib.errors import InputError, some
 from mbtilib.sources import bundled, release
-from mbtilib.sources.cells import ROW
-from mbtilib.sources.columns import Names, account, among, listed, pick, spellings
-from mbtilib.sources.corpus_columns import COLUMNS, choose
-from mbtilib.sources.corpus_labels import NESTED, holds_types, nested_labels, read_labels
-from mbtilib.sources.tables import Source, as_text, find_columns, name_of, read_as_it_is, refuse_rows, row_ids
-from mbtilib.sources.users import gathered, reading_option
-from mbtilib.traits import DIMENSIONS, MIDPOINT, trait_name
-
-POST_SEPARATOR = "|||"
-MAX_USERS = 1_000_000
+from mbtilib.sources.cells import as_text, column_key
+from mbtilib.sources.columns import (
+    NONE,
+    ROW,
+    ColumnError,
+    Names,
+    account,
+    among,
+    listed,
+    pick,
+    says,
+    spellings,
+    without,
+)
+from mbtilib.sources.corpus_columns import (
+    NESTED,
+    CorpusColumns,
+    choose_columns,
+    corpus_refusal,
+    reading_option,
+    usual_id,
+)
+from mbtilib.sources.corpus_labels import nested_labels, read_labels
+from mbtilib.sources.headings import CORPUS, every_heading, headed
+from mbtilib.sources.tables import Source, load, name_of
+from mbtilib.sources.users import by_user, check_ids_are_users
+from mbtilib.traits import MIDPOINT, trait_name
 
 
 @dataclass(frozen=True)
@@ -31,9 +46,12 @@ class Reading:
     """How a corpus came from its table."""
 
     path: Path | None = None
-    chosen: Mapping[str, list] = field(default_factory=dict)  # the columns that a user named, but for the usual `id`
-    numbered: bool = False  # the ids are the rows' numbers, though nobody asked for that
-    passed_over: tuple[str, ...] = ()  # columns and labels that could be taken for traits, and are not
+    no_header: bool = False
+    named: Mapping[str, list] = field(default_factory=dict)  # the columns that the user gave for each option
+    id_heading: str = ""  # blank if the ids are the rows' numbers
+    other_id: str = ""  # what the user gave for `id`, unless that is the usual column
+    traits_are_named: bool = False
+    passed_over: tuple[str, ...] = ()  # the columns and labels that are not read as traits
 
 
 @dataclass(frozen=True)
@@ -88,11 +106,31 @@ class Corpus:
     @property
     def recorded_id(self) -> dict[str, str]:
         """For a run's settings, so that its predictions are later joined by the same column."""
-        return {"id": str(self.reading.chosen["id"][0])} if "id" in self.reading.chosen else {}
+        return {"id": self.reading.other_id} if self.reading.other_id else {}
+
+    @property
+    def other_columns(self) -> list[Any]:
+        """The file's columns that hold neither posts nor labels."""
+        return without(self.users, ["posts"], self.label_columns)
 
     def need_labels(self) -> None:
         if not self.soft.notna().any(axis=None):
-            raise InputError(f"{self.name} has no labels. Add a column for each trait, or a `type` column.")
+            others = f" Its other columns are: {some(self.other_columns, 12)}." if self.other_columns else ""
+            raise InputError(
+                f"{self.name} has no labels. Name their columns with {reading_option('traits')}, unless they are "
+                f"headed `type` or as an MBTI or Big Five trait.{others}"
+            )
+
+    def with_traits(self, names: Iterable[str]) -> "Corpus":
+        """Also with the labels in the columns that predictions or poles name, unless the user has named the traits."""
+        wanted = set(names).difference(self.soft)
+        exact = [column for column in self.other_columns if str(column) in wanted]
+        keys = set(map(column_key, wanted)) - set(map(column_key, [*self.soft, *exact]))
+        columns = [column for column in self.other_columns if column in exact or column_key(column) in keys]
+        if self.reading.traits_are_named or not columns:
+            return self
+        labels = read_labels(self.users[columns], self.name, are_named=False)
+        return replace(self, soft=self.soft.join(labels[without(labels, self.soft)]))
 
     def subset(self, ids: pd.Index) -> "Corpus":
         return Corpus(self.name, self.users.loc[ids], self.soft.loc[ids])
@@ -110,12 +148,17 @@ class Corpus:
 
 
 def read_corpus(
-    source: Source | Corpus | None = None, *, id: Names = None, text: Names = None, traits: Names = None
+    source: Source | Corpus | None = None,
+    *,
+    id: Names = None,
+    text: Names = None,
+    traits: Names = None,
+    no_header: bool = False,
 ) -> Corpus:
     """Read a corpus, naming the columns that hold its ids, text and labels.
 
     Every function that takes a corpus takes the result. Those functions also read a file or table themselves, so call
-    this one when they do not find the right columns.
+    this one when the headings alone do not give the columns their roles.
 
     Parameters
     ----------
@@ -128,7 +171,10 @@ def read_corpus(
     text : str or list of str, optional
         The column of text. If there are several, each cell is one post.
     traits : str or list of str, optional
-        The columns of labels, or a pattern such as `c*`. The default is every column of numbers or of yes and no.
+        The columns of labels, or a pattern such as `c*`. `none` reads no labels. The default is the column `type`
+        and the columns that are named for MBTI or Big Five traits.
+    no_header : bool, default False
+        If true, the first row holds data, and the columns are named 1, 2, and so on.
 
     Returns
     -------
@@ -139,13 +185,8 @@ def read_corpus(
     Raises
     ------
     InputError
-        If the file cannot be read, a column is missing, an id is blank, a label is not valid, or the columns can be
-        read in two ways. The message then shows the columns, and the arguments for each reading.
-
-    Warns
-    -----
-    DataWarning
-        If a column that is not used as the id seems to name the users.
+        If the file cannot be read, an id is blank, or a label is not valid. Also if neither an argument nor a heading
+        says which column holds the ids or the text. The message then shows the columns.
 
     Examples
     --------
@@ -154,27 +195,31 @@ def read_corpus(
     {'a': 1.0, 'b': 0.0}
     """
     if isinstance(source, Corpus) or source is None:
-        if listed(id) or listed(text):
+        if listed(id) or listed(text) or no_header:
             own = for_caller(shell=option("corpus"), python="`source`")
-            raise InputError(f"{option('id')} and {option('text')} name columns of your own file. Give it with {own}.")
+            settings = f"{option('id')}, {option('text')} and {option('no_header')}"
+            raise InputError(f"{settings} describe a file of your own. Give it with {own}.")
         corpus = read_mbtibench(release.fetch()) if source is None else source
-        return _only(corpus, traits) if listed(traits) else corpus
-    table = read_as_it_is(source, COLUMNS, spellings(id, text, traits))
-    ids = pick(table, id, "id", source, word=ROW)
-    texts = pick(table, text, "text", source, skip=ids)
-    if len(ids) > 1 or set(ids) & set(texts):
-        raise InputError(f"{option('id')} must name one column, and not that of the text.")
-    return _from_table(table, source, ids, texts, traits)
+        if not listed(traits):
+            return corpus
+        return _only(corpus.with_traits(map(str, among(corpus.users, traits))), traits)
+    table = load(source, every_heading(CORPUS), spellings(id, text, traits), no_header=no_header)
+    return _from_table(table, source, id, text, traits, no_header)
 
 
 def read_like(source: Source | Corpus, other: Corpus, traits: Names = None) -> Corpus:
     """A second corpus, with the columns that were named for the first wherever it has them."""
     if isinstance(source, Corpus):
         return source
-    table = read_as_it_is(source, COLUMNS, spellings(*other.reading.chosen.values()))
-    ids, texts, labels = (other.reading.chosen.get(role) for role in ("id", "text", "traits"))
-    ids = [ROW] if ids == [ROW] else among(table, ids)
-    return _from_table(table, source, ids, among(table, texts), traits or among(table, labels))
+    named = other.reading.named
+    table = load(source, every_heading(CORPUS), spellings(*named.values()), no_header=other.reading.no_header)
+    id = ROW if other.reading.other_id == ROW else among(table, named.get("id"))
+    text = among(table, named.get("text"))
+    return _from_table(table, source, id, text, traits or among(table, named.get("traits")), other.reading.no_header)
+
+
+def read_mbtibench(folder: Path) -> Corpus:
+    return replace(read_corpus(folder / release.DATASET), standard_splits=bundled.STANDARD_SPLITS)
 
 
 def path_of(source: object) -> object:
@@ -182,82 +227,68 @@ def path_of(source: object) -> object:
     return source.reading.path if isinstance(source, Corpus) else source
 
 
-def _from_table(table: pd.DataFrame, source: Source, ids: list[Any], texts: list[Any], traits: Names) -> Corpus:
-    name, usual = name_of(source), find_columns(table, COLUMNS)
-    # The traits may be no columns themselves, and lie within one, such as that of the types.
-    holders = [usual[column] for column in NESTED if column in usual]
-    if any(trait_name(trait) in DIMENSIONS and not among(table, trait) for trait in spellings(traits)):
-        holders = holders or [column for column in table if holds_types(table[column])][:1]
-    columns = holders or pick(table, traits, "traits", source, skip=[*ids, *texts, usual.get("id"), usual.get("posts")])
-    named = {"id": ids, "text": texts, "traits": columns}
-    roles = choose(table, named, source)
+def _from_table(table: pd.DataFrame, source: Source, id: Names, text: Names, traits: Names, no_header: bool) -> Corpus:
+    try:
+        columns = choose_columns(table, id, text, traits)
+        if not listed(id) and columns.id is not None:
+            check_ids_are_users(table, columns.id)
+    except ColumnError as cause:
+        raise corpus_refusal(table, source, cause) from None
+    users, labels = by_user(table, columns, name_of(source))
 
-    path = None if isinstance(source, pd.DataFrame) else Path(source)
-    remedy = f"name the labels with {reading_option('traits')}" if path and not columns else ""
-    users, labels = _by_user(table, roles, remedy, name)
-    chosen = {role: own for role, own in named.items() if own not in ([], [usual.get(role)], holders)}
-    parts = {"ids": roles["id"], "text": roles["text"], "labels": roles["traits"], "sources": among(table, "source")}
-    others = tuple(trait_name(str(column)) for column in table if column not in chain(*parts.values()))
-    corpus = Corpus(name, users, labels, reading=Reading(path, chosen, roles["id"] == [ROW] and not ids, others))
-    corpus = _only(corpus, traits) if holders and listed(traits) else corpus
-    if path:
-        rows = f", gathered from {len(table):,} rows" * (len(table) > len(users))
-        tell(f"Read {name}: {len(users):,} users{rows}; {account(table, parts)}")
-        tell(f"  Traits: {some(starmap(_describe_trait, corpus.soft.items()), 12) or 'none'}.")
+    named = {}
+    other_id = ""
+    if listed(id):
+        named["id"] = [ROW if columns.id is None else columns.id]
+        other_id = "" if named["id"] == [usual_id(table)] else str(named["id"][0])
+    if listed(text):
+        named["text"] = columns.text
+    if listed(traits) and not columns.has_inner_traits:
+        named["traits"] = columns.labels
+    unused = without(table, [columns.id], columns.text, columns.labels)
+    reading = Reading(
+        path=None if isinstance(source, pd.DataFrame) else Path(source),
+        no_header=no_header,
+        named=named,
+        id_heading="" if columns.id is None else str(columns.id),
+        other_id=other_id,
+        traits_are_named=columns.labels_are_named,
+        passed_over=tuple(trait_name(str(column)) for column in unused),
+    )
+    corpus = Corpus(name_of(source), users, labels, reading=reading)
+    if columns.has_inner_traits:
+        corpus = _only(corpus, traits)
+    if reading.path:
+        _tell_of(corpus, table, columns)
     return corpus
 
 
-def _by_user(table: pd.DataFrame, roles: dict[str, list], remedy: str, name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The users' posts and other columns, and their labels."""
-    users = table.drop(columns=roles["text"])
-    headings = {column: usual for usual, column in find_columns(users, COLUMNS).items() if usual not in ("id", "posts")}
-    users = users.rename(columns={"id": "original id", "posts": "original posts"} | headings | {roles["id"][0]: "id"})
-    ids = row_ids(users)
-    refuse_rows(name, {"the id is blank. Fill it in": ids == ""})
-    if ids.nunique() > MAX_USERS:
-        raise InputError(f"{name} has more than the limit of {MAX_USERS:,} users. Split it.")
-    labelled = [headings.get(column, column) for column in roles["traits"]]
-    labels = read_labels(users[labelled], name, remedy)
-    cells = table[roles["text"]]
-    posts = [[post for cell in own for post in _posts(cell, f"{name}, row {row}")] for row, *own in cells.itertuples()]
-    users = users.drop(columns="id", errors="ignore")
-    place = table.columns.drop(roles["id"] + roles["text"][1:], errors="ignore").get_loc(roles["text"][0])
-    users.insert(place, "posts", pd.Series(posts, table.index, dtype=object))
-    if not ids.is_unique:
-        # Where a row already holds all of a user's posts, a second one is a mistake.
-        is_whole = cells.map(lambda cell: isinstance(cell, list) or POST_SEPARATOR in str(cell)).any(axis=1)
-        problem = f"ids repeat ({some(ids[ids.duplicated()].unique())}). Give each user one row"
-        refuse_rows(name, {problem: ids.duplicated() & ids.isin(ids[is_whole])})
-        users = gathered(users, ids, [*labelled, "source"], name)
-        labels = labels.groupby(ids.to_numpy(), sort=False).first()
-    index = pd.Index(ids.unique(), name="id", dtype=str)
-    return users.set_axis(index), labels.set_axis(index)
-
-
 def _only(corpus: Corpus, traits: Names) -> Corpus:
-    kept = pick(corpus.soft, traits, "traits", corpus.name)
+    """The corpus with just these of its traits."""
+    try:
+        kept = [] if says(NONE, traits, corpus.soft) else pick(corpus.soft, traits, "traits")
+    except ColumnError as cause:
+        raise InputError(f"{corpus.name}: {cause}. Its traits are: {some(corpus.soft, 12) or 'none'}.") from None
     passed_over = (*corpus.reading.passed_over, *corpus.soft.columns.drop(kept))
-    return replace(corpus, soft=corpus.soft[kept], reading=replace(corpus.reading, passed_over=passed_over))
+    reading = replace(corpus.reading, passed_over=passed_over, traits_are_named=True)
+    return replace(corpus, soft=corpus.soft[kept], reading=reading)
 
 
-def _describe_trait(trait: str, values: pd.Series) -> str:
-    if values.isna().all():
+def _tell_of(corpus: Corpus, table: pd.DataFrame, columns: CorpusColumns) -> None:
+    roles = {"ids": [ROW if columns.id is None else columns.id], "text": columns.text, "labels": columns.labels}
+    if "source" in corpus.users:
+        roles["sources"] = headed(table, ["source"])
+    users = f"{len(corpus.users):,} users"
+    if len(table) > len(corpus.users):
+        users += f", gathered from {len(table):,} rows"
+    tell(f"Read {corpus.name}: {users}; {account(table, roles)}")
+    traits = [_describe_trait(trait, labels) for trait, labels in corpus.soft.items()]
+    tell(f"  Traits: {some(traits, 12) or 'none'}.")
+
+
+def _describe_trait(trait: object, labels: pd.Series) -> str:
+    if labels.isna().all():
         return f"{trait} (blank)"
-    blank = f", {values.isna().sum():,} blank" if values.hasnans else ""
-    return f"{trait} ({values.min():.3g} {'or' if values.nunique() == 2 else 'to'} {values.max():.3g}{blank})"
-
-
-def read_mbtibench(folder: Path) -> Corpus:
-    return replace(read_corpus(folder / release.DATASET), standard_splits=bundled.STANDARD_SPLITS)
-
-
-def _posts(cell: Any, where: str) -> list[str]:
-    if isinstance(cell, dict) or (isinstance(cell, list) and not all(isinstance(post, str) for post in cell)):
-        raise InputError(f"{where}: posts must be a text or a list of texts.")
-    if not isinstance(cell, list):
-        text = as_text(cell)
-        if POST_SEPARATOR in text and text[0] == text[-1] == "'":  # Kaggle wraps each user's posts in quotes
-            text = text[1:-1]
-        cell = text.split(POST_SEPARATOR)
-    # A DataFrame can carry half an emoji, which no file or request can hold.
-    return [post if post.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", post) for post in cell if post.strip()]
+    between = "or" if labels.nunique() == 2 else "to"
+    blank = f", {labels.isna().sum():,} blank" if labels.hasnans else ""
+    return f"{trait} ({labels.min():.3g} {between} {labels.max():.3g}{blank})"

@@ -1,64 +1,118 @@
-"""Which columns of a corpus's table could hold its ids, its text and its labels."""
+"""The columns that hold a corpus's ids, text and labels. Nothing here looks at a cell."""
 
-from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mbtilib.caller import for_caller
-from mbtilib.errors import warn
-from mbtilib.sources.cells import ROW, counts_rows
-from mbtilib.sources.columns import HEADINGS, Choices, headed, only_reading
-from mbtilib.sources.corpus_labels import holds_labels, holds_types
-from mbtilib.sources.tables import Source, as_text, find_columns, name_of
-from mbtilib.sources.users import differs, id_option, spelt
+from mbtilib.caller import in_python, option
+from mbtilib.errors import InputError
+from mbtilib.sources.columns import (
+    NONE,
+    ROW,
+    ColumnError,
+    Examples,
+    Names,
+    among,
+    by_heading,
+    either,
+    listed,
+    pick,
+    refusal,
+    says,
+    without,
+)
+from mbtilib.sources.headings import CORPUS, headed, trait_columns
+from mbtilib.sources.tables import Source, heading_key
 
-COLUMNS = HEADINGS["usual"]["corpus"]
-PROSE = 5  # words in a cell, on average
-FEW = 8  # in fewer rows, labels may count up by chance
-
-
-def choose(table: pd.DataFrame, named: Mapping[str, list[Any]], source: Source) -> dict[str, list[Any]]:
-    """The columns for `id`, `text` and `traits`: those that the user has `named`, or else the only ones that fit."""
-    free = table.drop(columns=[name for names in named.values() for name in names], errors="ignore")
-    found = find_columns(free, COLUMNS)
-    rest = free.drop(columns=[found.get("id"), found.get("posts")], errors="ignore")
-    traits = [named["traits"]] if named["traits"] else _traits(rest, table.columns[0])
-    unlabelled = free.drop(columns=[found.get("id"), *traits[-1]], errors="ignore")
-    text = [named["text"]] if named["text"] else _text(unlabelled, found.get("posts"))
-    ids = [named["id"]] if named["id"] else _ids(table, found.get("id", ROW), traits[0], source)
-    how = for_caller(shell="To settle this", python="To settle this, in `mbtilib.read_corpus`")
-    return only_reading(table, source, {"id": ids, "text": text, "traits": traits}, how)
-
-
-def _traits(table: pd.DataFrame, first: Any) -> Choices:
-    """Every column of labels, unless one looks like a fact about the row, a copy or a saved index."""
-    columns = [name for name in table if holds_labels(table[name])]
-    if len(types := [name for name in columns if holds_types(table[name])]) > 1:
-        return [[name] for name in types]
-    index = first if first in columns and len(table) >= FEW and counts_rows(table[first]) else None
-    return [[name for name in columns if name != index and not headed(name, "fact", "aside")] or columns, columns]
+NESTED = ("softlabels", "hardlabels")  # the columns in which MbtiBench maps each trait to a label
+_EXAMPLES: Examples = {
+    "A column says whose text each row holds": {"id": "WHO", "text": "BODY", "traits": "CALM,WIT"},
+    "Each row is another user": {"id": ROW, "text": "BODY", "traits": "CALM,WIT"},
+    "No header": {"no_header": True, "id": "1", "text": "2", "traits": "3"},
+}
+_MAIN_TEXTS = ("text", "posts")
 
 
-def _text(table: pd.DataFrame, usual: Any) -> Choices:
-    """The `usual` column, and any other of prose that is headed as text or is much longer."""
-    words = table.head(100).map(lambda cell: 0 if isinstance(cell, dict) else len(str(cell).split())).mean()
-    longest = words.sort_values(ascending=False, kind="stable").index
-    prose = [name for name in longest if words[name] >= PROSE and name != usual]
-    rivals = [[name] for name in prose if words[name] > 3 * words.get(usual, 0) or headed(name, "text")]
-    return [*rivals, [usual]] if usual is not None else rivals or [[name] for name in longest[:3]]
+class CorpusColumns(NamedTuple):
+    id: Any  # None for the rows' numbers
+    text: list[Any]
+    labels: list[Any]
+    labels_are_named: bool
+    # The traits were named, and some are no columns themselves but lie within one, such as that of the types.
+    has_inner_traits: bool
 
 
-def _ids(table: pd.DataFrame, usual: Any, traits: list[Any], source: Source) -> Choices:
-    """The `usual` column, and any other that gathers rows with the same labels or has its ids in another order."""
-    ids = table[usual].map(as_text) if usual in table else pd.Series(range(len(table)), table.index)
-    rivals = []
-    for name in [name for name in table if name != usual and headed(name, "id") and not headed(name, "index")]:
-        cells = table[name].map(as_text)
-        gathers = headed(name, "person") and cells.nunique() > 1 and differs(ids, spelt(cells)).any()
-        has_labels = gathers and traits and not any(differs(table[trait], cells).any() for trait in traits)
-        if has_labels or (cells.is_unique and cells.isin(ids).mean() > 0.5 and not cells.equals(ids)):
-            rivals.append([name])
-        elif gathers or (cells.is_unique and usual not in table):
-            warn(f"{name_of(source)}: if the column {name!r} tells the users apart, give {id_option(name)}.")
-    return [*rivals, [usual]]
+def choose_columns(table: pd.DataFrame, id: Names, text: Names, traits: Names) -> CorpusColumns:
+    """The columns that the options name, and then those that the headings give. Raises `ColumnError` for any other."""
+    is_numbered = says(ROW, id, table)
+    ids = [] if is_numbered else pick(table, id, "id")
+    texts = pick(table, text, "text", skip=ids)
+    if len(ids) > 1 or set(ids) & set(texts):
+        raise InputError(f"{option('id')} must name one column, and not that of the text.")
+    free = without(table, ids, texts)
+    texts = texts or _text(free)
+    if not ids and not is_numbered:
+        ids = by_heading(without(free, texts), "id", CORPUS, "id")
+    labels, has_inner_traits = _labels(table, traits, taken=ids + texts)
+    # Kaggle's file has only text and labels, and a user in each row. Any further column might name the users.
+    if not ids and not is_numbered and without(table, texts, labels):
+        raise ColumnError(
+            f"no heading says which column tells the users apart, so give {option('id')}, or {option('id', ROW)} if "
+            "each row is another user"
+        )
+    return CorpusColumns(ids[0] if ids else None, texts, labels, bool(listed(traits)), has_inner_traits)
+
+
+def _text(free: list[Any]) -> list[Any]:
+    found = headed(free, _MAIN_TEXTS) or headed(free, CORPUS["text"])
+    if not found:
+        raise ColumnError(f"no heading says which column holds the text, so give {option('text')}")
+    if len(found) > 1:
+        raise ColumnError(f"{either(found)} could hold the text, so choose with {option('text')}")
+    return found
+
+
+def _labels(table: pd.DataFrame, traits: Names, taken: list[Any]) -> tuple[list[Any], bool]:
+    free = without(table, taken)
+    if says(NONE, traits, table):
+        return [], False
+    nested = (headed(free, NESTED[:1]) or headed(free, NESTED[1:]))[:1]
+    if not listed(traits):
+        return nested or by_heading(free, "type", CORPUS, "traits") + _distinct(trait_columns(free)), False
+    try:
+        named = pick(table, traits, "traits", skip=[*taken, *headed(free, NESTED)])
+    except ColumnError:
+        holders = nested or by_heading(free, "type", CORPUS, "traits")
+        if not holders:
+            raise
+        return holders + without(among(table, traits), taken, holders), True
+    if set(named) & set(taken):
+        raise InputError(f"{option('traits')} names the column of the ids or of the text. Leave that one out.")
+    return named, False
+
+
+def _distinct(columns: list[Any]) -> list[Any]:
+    for column in columns:
+        twins = headed(columns, [heading_key(column)])
+        if len(twins) > 1:
+            raise ColumnError(f"{either(twins)} could hold the same trait, so choose with {option('traits')}")
+    return columns
+
+
+def usual_id(table: pd.DataFrame) -> Any:
+    """The first column with a heading for ids, in the order of their list. A run records any other that it uses."""
+    for heading in "id", *CORPUS["id"]:
+        if found := headed(table, [heading]):
+            return found[0]
+    return None
+
+
+def corpus_refusal(table: pd.DataFrame, source: Source, cause: ColumnError) -> InputError:
+    is_python = option("id") == in_python("id", None)
+    return refusal(table, source, cause, _EXAMPLES, " in `mbtilib.read_corpus`" if is_python else "")
+
+
+def reading_option(name: str, value: Any = None) -> str:
+    """`option`, for a corpus's columns. Each command has these flags, but in Python only one function takes them."""
+    setting = option(name, value)
+    return f"{setting} in `mbtilib.read_corpus`" if setting == in_python(name, value) else setting

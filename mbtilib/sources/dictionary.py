@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from mbtilib.errors import InputError, some, warn
-from mbtilib.sources.tables import read_text
+from mbtilib.sources.files import read_text
 
 MAX_BYTES = 16 << 20
 # What parts an entry from its numbers. A comma or semicolon does so only before a number: it may be in an emoticon.

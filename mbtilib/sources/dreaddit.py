@@ -7,9 +7,11 @@ import pandas as pd
 from mbtilib.caller import option, tell
 from mbtilib.errors import InputError, some, warn
 from mbtilib.sources import release
+from mbtilib.sources.cells import as_text
+from mbtilib.sources.columns import read_table
 from mbtilib.sources.levels import level_key
 from mbtilib.sources.predictions import OK, REPLIED
-from mbtilib.sources.tables import Source, as_text, name_of, read_table, refuse_rows, row_ids
+from mbtilib.sources.tables import Source, name_of, refuse_rows, row_ids
 
 ANSWERS = "answers.csv"
 ANSWER_COLUMNS = ["item", "condition", "round", "truth", "first", "final", "status"]

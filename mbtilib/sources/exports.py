@@ -1,117 +1,131 @@
-"""What rating tools export: the tools in `headings.toml`, their unfinished work, and ratings nested in one cell."""
+"""What the documented rating tools export. Each tool is known by its columns."""
 
-import ast
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import pandas as pd
-from pandas.api.types import infer_dtype, is_list_like
 
 from mbtilib.errors import InputError
-from mbtilib.sources.columns import HEADINGS
-from mbtilib.sources.tables import Aliases, Sources, as_number, as_text, column_key, find_columns, fold, name_of
-
-Tool = Mapping[str, Any]
-KNOWN_COLUMNS = {name for tool in HEADINGS["tools"] for name in tool["known_by"]} | set(HEADINGS["usual"]["nested"])
+from mbtilib.sources.cells import as_text, column_key, fold, map_distinct
+from mbtilib.sources.headings import headed
+from mbtilib.sources.tables import Sources, heading_key, name_of
 
 
-def recognise(table: pd.DataFrame) -> Tool:
-    return next(tool for tool in HEADINGS["tools"] if set(map(column_key, table)).issuperset(tool["known_by"]))
+class Unfinished(NamedTuple):
+    """Rows that hold no finished work: those whose cell in this `column`, in lower case, fits the `pattern`."""
+
+    column: str
+    pattern: str
+    kind: str
 
 
-def usual_headings(tool: Tool, *, has_files: bool) -> Aliases:
-    """In a tool's export each column of answers is a trait, even beside one that is headed `rating`."""
-    usual = HEADINGS["usual"]["ratings"] | tool.get("usual", {})
-    usual["rater"] = [*usual["rater"], "file"] if has_files else usual["rater"]
-    return {role: names for role, names in usual.items() if role != "rating" or not tool["name"]}
+@dataclass(frozen=True)
+class Export:
+    """One tool's table."""
+
+    name: str
+    known_by: tuple[str, ...]  # the columns that all its files have
+    item: str = ""  # its headings for these two roles, where it has its own
+    rater: str = ""
+    bookkeeping: tuple[str, ...] = ()  # patterns for the keys of the columns that never hold ratings
+    rest_are_traits: bool = False  # whether every other column holds the ratings of one trait
+    unfinished: tuple[Unfinished, ...] = ()
+
+    def own_columns(self, columns: Iterable[Any]) -> list[Any]:
+        pattern = re.compile("|".join(self.bookkeeping))
+        return [column for column in columns if self.bookkeeping and pattern.fullmatch(heading_key(column))]
 
 
-def finished_work(table: pd.DataFrame, tool: Tool, source: Sources) -> tuple[pd.DataFrame, list[str]]:
-    """The rows that count, and the number of each kind that was left out."""
-    columns = {column_key(name): name for name in table}
-    if "headers" in tool:
-        is_header = table[columns[tool["known_by"][0]]].map(column_key).str.match(tool["headers"])
-        table = table[~is_header].map(lambda cell: "" if as_text(cell) == tool["blank"] else cell)
+_CANCELLED = Unfinished("was_cancelled", "true|1", "cancelled")
+_REJECTED = Unfinished("AssignmentStatus", "rejected", "rejected")
+_COMMENTS = "comments?|feedback|notes?"
+
+QUALTRICS = Export(
+    "Qualtrics",
+    known_by=("ResponseId", "StartDate"),
+    rater="ResponseId",
+    bookkeeping=(
+        "(start|end|recorded)date|status|ipaddress|progress|durationinseconds|finished",
+        "recipient.*|externalreference|location.*|distributionchannel|userlanguage",
+        "q(recaptcha|relevantid|datapolicy|ballotbox).*",
+        r"q\d+(text|firstclick|lastclick|pagesubmit|clickcount)",
+    ),
+    unfinished=(
+        Unfinished("Status", ".*(preview|test|spam).*|1|2|8|9|12|17", "previews, tests or spam"),
+        Unfinished("Finished", "false|0", "unfinished"),
+    ),
+)
+LABEL_STUDIO = Export(
+    "Label Studio",
+    known_by=("annotation_id", "annotator"),
+    item="id",
+    rater="annotator",
+    bookkeeping=(
+        "annotationid|createdat|updatedat|leadtime|agreement|groundtruth|wascancelled",
+        "id|text|image|audio|video|html|url",  # what the raters were shown
+        _COMMENTS,
+    ),
+    rest_are_traits=True,
+    unfinished=(_CANCELLED,),
+)
+MTURK = Export(
+    "MTurk",
+    known_by=("HITId", "WorkerId", "AssignmentId"),
+    item="HITId",
+    rater="WorkerId",
+    bookkeeping=("(?!answer).*", f"answer({_COMMENTS})"),
+    rest_are_traits=True,
+    unfinished=(_REJECTED, Unfinished("Reject", ".+", "rejected")),
+)
+GOEMOTIONS = Export(
+    "GoEmotions",
+    known_by=("rater_id", "example_very_unclear"),
+    item="id",
+    rater="rater_id",
+    bookkeeping=("id|text|author|subreddit|linkid|parentid|createdutc|exampleveryunclear",),
+    rest_are_traits=True,
+    unfinished=(Unfinished("example_very_unclear", "true|1", "marked very unclear"),),
+)
+TIDY = Export(  # the table that `datasets.tidy` returns
+    "mbtilib",
+    known_by=("item", "trait", "soft_label", "hard_label", "disagreement"),
+    bookkeeping=("source|softlabel|hardlabel|disagreement",),
+)
+# Any other table. It may be a part of an export, and then rejected work must still not count.
+NO_EXPORT = Export("", known_by=(), unfinished=(_CANCELLED, _REJECTED))
+EXPORTS = (QUALTRICS, LABEL_STUDIO, MTURK, GOEMOTIONS, TIDY)
+KNOWN_HEADINGS = [heading for export in EXPORTS for heading in export.known_by]
+
+
+def recognise(table: pd.DataFrame) -> Export:
+    keys = set(map(heading_key, table))
+    for export in EXPORTS:
+        if keys.issuperset(map(column_key, export.known_by)):
+            return export
+    return NO_EXPORT
+
+
+def finished_work(table: pd.DataFrame, export: Export, source: Sources) -> tuple[pd.DataFrame, list[str]]:
+    """The rows that count, and in words how many of each kind were left out."""
+    if export is QUALTRICS:
+        table = _qualtrics_responses(table)
     left_out = []
-    for key, pattern, kind in [rule for rule in tool["unfinished"] if rule[0] in columns]:
-        is_out = table[columns[key]].map(as_text).map(fold).astype(object).str.fullmatch(pattern).astype(bool)
-        left_out += [f"{is_out.sum():,} of {len(table):,} rows ({kind})"] if is_out.any() else []
-        table = table[~is_out]
+    for rule in export.unfinished:
+        for column in headed(table, [rule.column]):
+            texts = map_distinct(table[column].map(as_text), fold)
+            is_out = texts.str.fullmatch(rule.pattern).astype(bool)
+            if is_out.any():
+                left_out.append(f"{is_out.sum():,} of {len(table):,} rows ({rule.kind})")
+                table = table[~is_out]
     if table.empty:
         raise InputError(f"{name_of(source)} has no ratings. Left out: {'; '.join(left_out) or 'nothing'}.")
     return table, left_out
 
 
-def single_values(table: pd.DataFrame) -> pd.DataFrame:
-    """Without lists in the cells: `["calm"]` and `[{"rating": 4}]` are their one value, and longer ones tuples."""
-    table = table.copy(deep=False)
-    for name, cells in table.select_dtypes(exclude="number").items():
-        if infer_dtype(cells).startswith("mixed") or any(str(cell).startswith(("[", "{")) for cell in cells.head(200)):
-            table[name] = cells.map(_single)
-    if len(lists := list_columns(table)) > 1:
-        with suppress(ValueError):  # lists that are as long as each other in every row belong together
-            table = table.explode(lists)
-    return table
-
-
-def list_columns(table: pd.DataFrame) -> list[Any]:
-    """The columns that `single_values` leaves with several values in a cell, going by the first row."""
-    return [name for name in table if isinstance(table[name].iloc[0], tuple)]
-
-
-def _single(cell: Any) -> Any:
-    if isinstance(cell, str) and re.fullmatch(r"[\[{].{0,200}", cell):  # as a CSV file holds a list
-        with suppress(SyntaxError, ValueError, TypeError):
-            cell = ast.literal_eval(cell)
-    if not is_list_like(cell):
-        return cell
-    values = list(cell.values() if isinstance(cell, dict) else cell)
-    return tuple(map(as_text, values)) if len(values) > 1 else _single(values[0]) if values else ""
-
-
-def nesting(table: pd.DataFrame) -> list[Any]:
-    """If each row holds all of an item's ratings, their column, and then that of their raters if there is one."""
-    found = list(find_columns(table, HEADINGS["usual"]["nested"]).values())
-    first = next((cell for name in found for cell in table[name] if isinstance(cell, dict | list) and cell), [None])
-    return found if len(found) == 2 or isinstance(first, dict) or isinstance(first[0], dict) else []
-
-
-def unnested(kept: pd.DataFrame, nested: pd.DataFrame, source: Sources) -> pd.DataFrame:
-    """A row for each rating or annotation in the `nested` columns, with its cells of `kept`."""
-    rows = []
-    for own, (number, *cells) in zip(kept.to_dict("records"), nested.itertuples(), strict=True):
-        try:
-            rows += [(number, each | own) for each in _ratings_in(*cells)]
-        except (AttributeError, LookupError, TypeError, ValueError):
-            raise InputError(
-                f"{name_of(source)}, row {number}: `{nested.columns[0]}` must map each rater to a rating, or each "
-                "trait to such a map, or list the annotations, or have one rating for each of the `annotators`."
-            ) from None
-    return pd.DataFrame([row for _, row in rows], [number for number, _ in rows], dtype=object)
-
-
-def _ratings_in(cell: Any, raters: Any = None) -> Iterator[dict[str, Any]]:
-    if isinstance(cell, dict):
-        for key, inner in cell.items():
-            if isinstance(inner, dict):  # the release
-                yield from ({"trait": key, "rater": rater, "rating": rating} for rater, rating in inner.items())
-            else:  # LeWiDi since 2025, where a comma stands between one rater's several labels
-                is_list = isinstance(inner, str) and as_number(inner) is None
-                yield {"rater": key, "rating": inner.split(",") if is_list else inner}
-    elif isinstance(cell, list) and all(isinstance(each, dict) for each in cell):
-        yield from (_label_studio(each) if "result" in each else each for each in cell)
-    else:  # two lists side by side, or two texts with commas
-        names, ratings = (each if isinstance(each, list) else as_text(each).split(",") for each in (raters, cell))
-        yield from ({"rater": as_text(name), "rating": rating} for name, rating in zip(names, ratings, strict=True))
-
-
-def _label_studio(annotation: dict[str, Any]) -> dict[str, Any]:
-    """Choices, stars and numbers are ratings. Spans and typed text are not."""
-    who = annotation["completed_by"]
-    row = {"rater": who.get("email") or who["id"] if isinstance(who, dict) else who}
-    for result in annotation["result"]:
-        for kind in result.get("value", {}).keys() & {"choices", "rating", "number"}:
-            row.setdefault(result["from_name"], []).append(result["value"][kind])
-    return row | {"was_cancelled": annotation.get("was_cancelled", False)}
+def _qualtrics_responses(table: pd.DataFrame) -> pd.DataFrame:
+    """Without the two further rows of headings, and with a blank for -99, which marks a skipped question."""
+    ids = table[headed(table, [QUALTRICS.rater])[0]]
+    is_heading = ids.map(column_key).str.match("responseid|importid")
+    return table[~is_heading].map(lambda cell: "" if as_text(cell) == "-99" else cell)

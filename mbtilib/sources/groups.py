@@ -8,7 +8,7 @@ import pandas as pd
 
 from mbtilib.caller import option
 from mbtilib.errors import InputError, some, warn
-from mbtilib.sources.tables import as_number, as_text, column_key
+from mbtilib.sources.cells import as_number, as_text, column_key
 
 MAX_GROUPS = 50
 TINY = 10  # in a smaller group, a bootstrap interval is far too narrow
@@ -36,7 +36,8 @@ def rows_by_group(cells: pd.Series, ids: pd.Series, unit: str) -> dict[Any, np.n
         raise InputError(f"The column for {option('by')} has several values in a cell. Give each row one group.")
     texts = cells.astype(object).map(as_text).to_numpy()
     sizes = ids.groupby(texts).nunique()
-    blank, sizes = sizes.get("", 0), sizes[(sizes > 0) & (sizes.index != "")]
+    blank = sizes.get("", 0)
+    sizes = sizes[(sizes > 0) & (sizes.index != "")]
     if len(sizes) > MAX_GROUPS or not (sizes > 1).any():
         raise InputError(
             f"The column for {option('by')} has {len(sizes):,} values for {ids.nunique():,} {unit}. Choose one with "
@@ -44,9 +45,11 @@ def rows_by_group(cells: pd.Series, ids: pd.Series, unit: str) -> dict[Any, np.n
         )
     if blank:
         warn(f"{blank:,} {unit} are blank in the column for {option('by')}, and are left out.")
-    if len(few := sizes.index[sizes < TINY]):
+    few = sizes.index[sizes < TINY]
+    if len(few):
         warn(f"Groups of fewer than {TINY} {unit} have intervals that cannot be trusted ({some(few)}).")
-    rows = [np.flatnonzero(texts == text) for text in sorted(sizes.index, key=lambda text: as_number(text) or 0)]
+    in_order = sorted(sizes.index, key=lambda text: as_number(text) or 0)
+    rows = [np.flatnonzero(texts == text) for text in in_order]
     if isinstance(cells.dtype, pd.CategoricalDtype):
         rows.sort(key=lambda own: cells.cat.codes.iloc[own[0]])
     return {cells.iloc[own[0]]: own for own in rows}

@@ -1,159 +1,259 @@
-"""From a table of ratings in any layout to the long one: `item, rater, rating`, and `trait` if it has several."""
+"""The layout of a table of ratings, and the role of each column. Nothing here looks at a cell."""
 
-import re
-import warnings
 from collections import Counter
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import partial
-from os.path import commonprefix
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
-from mbtilib.caller import listening, option, tell
-from mbtilib.core.panel import NO_NAME
-from mbtilib.errors import InputError, check_known, warn
+from mbtilib.caller import option
+from mbtilib.errors import InputError, check_known, some
 from mbtilib.sources import exports
-from mbtilib.sources.cells import ROW, tally
-from mbtilib.sources.columns import HEADINGS, account, headed, pick, refusal, spellings
-from mbtilib.sources.groups import group_column
-from mbtilib.sources.levels import Levels, level_key
-from mbtilib.sources.other_readings import readings
-from mbtilib.sources.plans import ACROSS, IN_COLUMNS, IN_ROWS, LONG, UNNAMED, Plan, propose
-from mbtilib.sources.rating_columns import choices_of_ratings
-from mbtilib.sources.signs import signs
-from mbtilib.sources.tables import Sources, as_text, column_key, find_columns, fold, name_of, read_as_it_is
+from mbtilib.sources.columns import NONE, ROW, ColumnError, Examples, Names, by_heading, either, pick, says, without
+from mbtilib.sources.exports import Export
+from mbtilib.sources.header import UNNAMED_COLUMN
+from mbtilib.sources.headings import RATINGS, candidates, every_heading, headed, rater_series, trait_columns
+from mbtilib.sources.levels import Levels
 
-COLUMNS = HEADINGS["usual"]["ratings"]
-OPTIONS = {"layout": "layout", "item": "item", "rater": "rater", "rating": "rating", "trait": "trait_column"}
+LONG = "long"
+IN_COLUMNS = "raters-in-columns"
+IN_ROWS = "raters-in-rows"
+BY_LEVEL = "levels-in-columns"
+LAYOUTS = (LONG, IN_COLUMNS, IN_ROWS, BY_LEVEL)
+REPEATS = ("all", "first", "last")
+FILE = "(file)"  # when several files are read as one table, the column that says which file a row is from
+
+EXAMPLES: Examples = {
+    "A row for each rating": {"layout": LONG, "item": "ESSAY", "rater": "WHO", "rating": "WARMTH"},
+    "A row for each item, and a column for each rater": {"layout": IN_COLUMNS, "item": "ESSAY", "rating": "ANN,BO"},
+    "A row for each rater, and a column for each item": {"layout": IN_ROWS, "rater": "WHO", "rating": "Q1,Q2"},
+    "A column for each level, with counts of votes": {"layout": BY_LEVEL, "item": "ESSAY", "rating": "LOW,HIGH"},
+    "No header and no ids": {"no_header": True, "layout": IN_COLUMNS, "item": ROW},
+}
+_ITEMS_OR_RATERS = ("id", "subject", "user", "user id")  # in a survey, these headings name the people who answered
+_NEVER_RATINGS = (*every_heading(RATINGS), "timestamp", UNNAMED_COLUMN, "Unnamed: 0")
 
 
-def read_long(source: Sources, said: dict, levels: Levels, check: Callable[[pd.DataFrame], object]) -> pd.DataFrame:
-    """Load the table, propose a plan, and stop at any sign of another. A rating is indexed by its row in the file.
+@dataclass(frozen=True)
+class Options:
+    """What a user has said about a table of ratings. The public functions describe each option."""
 
-    `said` has the user's options: `item`, `rater`, `rating`, `trait_column`, `layout` and `by`. `check` raises an
-    `InputError` for a long table that would be refused later. Such a reading is never advised.
+    levels: Levels = None
+    item: Names = None
+    rater: Names = None
+    rating: Names = None
+    layout: str | None = None
+    trait_column: Names = None
+    no_header: bool = False
+    repeats: str | None = None
+    by: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.layout:
+            check_known("layout", self.layout, LAYOUTS)
+        if self.repeats:
+            check_known("rule for repeats", self.repeats, REPEATS)
+
+
+@dataclass
+class Roles:
+    """The columns in each role. A role that runs along the header, such as the raters of a wide table, has none."""
+
+    item: list[Any]
+    rater: list[Any]
+    rating: list[Any]
+    trait: list[Any]
+    group: list[Any]
+    free: list[Any]  # the columns that have no role yet, and could be given one
+    layout: str = ""
+    numbered_items: bool = False  # the items are the rows' numbers
+    unnamed_raters: bool = False
+
+    def give(self, role: str, columns: list[Any]) -> None:
+        setattr(self, role, columns)
+        self.free = without(self.free, columns)
+
+
+def choose_roles(table: pd.DataFrame, options: Options, export: Export, group: list[Any]) -> Roles:
+    """The roles that the options name, and then those that the headings give. Raises `ColumnError` for any other.
+
+    A layout that the user has stated also says that the columns with no other role hold ratings.
     """
-    table = whole = _load(source, spellings(*map(said.get, ("item", "rater", "rating", "trait_column"))))
-    group = [] if said.get("by") is None else [group_column(whole, said["by"])]
-    if nested := exports.nesting(whole):
-        item = pick(whole, said.get("item"), "item", source, ROW) or [find_columns(whole, COLUMNS).get("item", ROW)]
-        table = exports.unnested(whole[group].assign(item=_joined(whole, item)), whole[nested], source)
-        said = said | {"item": "item", "rater": None if "rater" in table else said.get("rater"), "layout": LONG}
-    tool = exports.recognise(table)
-    table, unfinished = exports.finished_work(table, tool, source)
-    own = [name for name in table if re.fullmatch(tool["own"], column_key(name))]
-    plan = _named(table, said, group, levels, own, source)
-    table = exports.single_values(table.drop(columns=[name for name in own if name in plan.free(table)]))
-
-    plan = propose(table, plan, exports.usual_headings(tool, has_files=isinstance(source, list)))
-    choices = choices_of_ratings(table, plan)
-    plan = plan._replace(rating=choices[-1])
-    if sign := next(filter(None, signs(table, plan, choices)), None):
-        working = filter(partial(_works, table, source, check), readings(table, plan, choices))
-        raise refusal(table, source, sign, map(_advice, working))
-
-    across = "ratings" if plan.layout == LONG else f"{ACROSS[plan.layout]}s and ratings"
-    roles = {"items": plan.item, "raters": [name for name in plan.rater if name != UNNAMED], "traits": plan.trait}
-    roles = {"items": item, "raters and ratings": nested} if nested else roles | {across: plan.rating}
-    how = f"{plan.layout} layout; {account(whole, roles | {'groups': group}, unfinished)}"
-    unused = [name for name in plan.free(table) if not headed(name, "result")]
-    if not isinstance(source, pd.DataFrame):
-        tell(f"Read {name_of(source)}: {tool['name'] and tool['name'] + ' export, '}{how}")
-    elif unfinished or (unused and len(plan.rating) > 1 and not plan.named & {"rating", "rater"}):
-        warn(f"The table is read in the {how}")
-    if plan.item == [ROW] and not (ROW in table or plan.named & {"item", "layout"}):
-        warn(f"{name_of(source)} has no item column, so each row is an item.")
-    return _stacked(table, plan, source)
-
-
-def _works(table: pd.DataFrame, source: Sources, check: Callable[[pd.DataFrame], object], plan: Plan) -> bool:
-    with suppress(InputError), warnings.catch_warnings(action="ignore"), listening(lambda _: None):
-        return bool(check(_stacked(table, plan, source)))
-    return False
-
-
-def _advice(plan: Plan) -> tuple[str, dict[str, Any]]:
-    """What a table is like if this plan is right, and the options that give the plan."""
-    wide = f"{'an item' if plan.layout == IN_COLUMNS else 'a rater'}, with a column for each {ACROSS[plan.layout]}"
-    condition = "If each row is " + ("one rater's judgement of one item" if plan.layout == LONG else wide)
-    options = {name: getattr(plan, role) for role, name in OPTIONS.items()}
-    return condition + ", and the raters have no names" * (plan.rater == [UNNAMED]), options
-
-
-def _load(source: Sources, expected: Sequence[str]) -> pd.DataFrame:
-    """Several tables are put one under another, with their names in a column `(file)`.
-
-    If each has one column that the others lack, and no ratings otherwise, that column is its rater's ratings.
-    """
-    if isinstance(source, list):
-        paths = [Path(f"table {at}" if isinstance(each, pd.DataFrame) else each) for at, each in enumerate(source, 1)]
-        spelt: dict[str, Any] = {}
-        parts = []
-        for path, each in zip(paths, source, strict=True):
-            part = _load(each, expected).rename(columns=lambda column: spelt.setdefault(fold(column), column))
-            part["(file)"] = path.stem if len({other.stem for other in paths}) == len(paths) else str(path)
-            parts.append(part.add_suffix(f" of {path}", axis=0))
-        own = [[name for name in part if sum(name in each for each in parts) == 1] for part in parts]
-        if all(len(names) == 1 for names in own) and find_columns(parts[0], COLUMNS).keys() <= {"item", "trait"}:
-            parts = [part.rename(columns={name: "rating"}) for part, (name,) in zip(parts, own, strict=True)]
-        return pd.concat(parts)
-    table = read_as_it_is(source, COLUMNS, [*exports.KNOWN_COLUMNS, *expected])
-    has_header = expected or isinstance(source, pd.DataFrame) or any(headed(name, "id", "thing") for name in table)
-    if not has_header and level_key(table.columns[-1]) in tally(table.stack().map(as_text)):
-        raise InputError(f"{name_of(source)} seems to have no header. Add a first row such as item,rater,rating.")
-    return table
-
-
-def _named(table: pd.DataFrame, said: dict, group: list, levels: Levels, own: list, source: Sources) -> Plan:
-    """The part of a plan that the user has given. A pattern passes over the columns that a tool adds on its `own`."""
-    check_known("layout", said.get("layout") or LONG, ACROSS)
-    item = pick(table, said.get("item"), "item", source, word=ROW)
-    rater = pick(table, said.get("rater"), "rater", source, word=ROW if said.get("layout") == IN_ROWS else UNNAMED)
-    trait = pick(table, said.get("trait_column"), "trait_column", source)
-    rating = pick(table, said.get("rating"), "rating", source, skip=own + item + rater + trait + group)
-    if twice := [name for name, count in Counter(item + rater + trait + rating + group).items() if count > 1]:
-        raise InputError(f"The column {twice[0]!r} is named by two of the options. Choose one.")
-    named = {role for role, name in OPTIONS.items() if spellings(said.get(name))}
-    return Plan(said.get("layout") or "", item, rater, rating, trait, group, levels, named)
-
-
-def _stacked(table: pd.DataFrame, plan: Plan, source: Sources) -> pd.DataFrame:
-    roles = {role: getattr(plan, role) for role in ("item", "rater", "trait", "group") if getattr(plan, role)}
-    keys = {role: _joined(table, names, by_index=isinstance(source, pd.DataFrame)) for role, names in roles.items()}
-    values = _ticked_levels(table[plan.rating]) if plan.layout == LONG else table[plan.rating]
-    across, (first, *more) = ACROSS[plan.layout], values
-    if across == "trait" and more and plan.trait:
-        raise InputError(f"{name_of(source)} has a column for the trait, so {option('rating')} must name one column.")
-    if across == "trait" and not more and (plan.trait or headed(first, "rating")):
-        long = pd.DataFrame(keys | {"rating": values[first]}, copy=False)
+    roles = _named(table, options, export, group)
+    _fill(roles, "trait", "trait_column")
+    _move_to_the_header(roles, options.layout)
+    roles.layout = roles.layout or options.layout or _layout(roles, export, table)
+    if roles.layout == IN_COLUMNS:
+        _complete_raters_in_columns(roles, is_stated=bool(options.layout))
+    elif roles.layout == IN_ROWS:
+        _complete_raters_in_rows(roles, export)
     else:
-        names = values.columns  # MTurk puts `Answer.` before a trait's name
-        names = names.astype(str).str.replace(r"(?i)^answer\.", "", regex=True) if across == "trait" else names
-        wide = values.set_axis(range(len(names)), axis=1).assign(**{role: own.array for role, own in keys.items()})
-        long = wide.melt(list(keys), var_name="column", value_name="rating", ignore_index=False)
-        headings = names.take(long.pop("column").to_numpy(int)).array
-        long = long if across in keys else long.assign(**{across: headings})
-    # If the raters are unnamed and each item has one cell, that cell may list all its ratings.
-    is_listed = plan.rater == [UNNAMED] and not long.drop(columns="rating").duplicated().any()
-    return long.explode("rating") if is_listed else long
+        _complete_long(roles, export, table, is_stated=bool(options.layout))
+    return roles
 
 
-def _ticked_levels(values: pd.DataFrame) -> pd.DataFrame:
-    """If each level has a column, and a row has a mark in only one, the ratings as one column."""
-    if len(values.columns) < 2 or any(len(tally(values[name])) > 1 for name in values):
-        return values
-    is_ticked = values.map(as_text) != ""
-    start = re.sub(r"[^\W_]+$", "", commonprefix(list(map(str, values))))  # noqa: RUF071 (no paths)
-    levels = is_ticked.idxmax(axis=1).map(str).str.removeprefix(start).where(is_ticked.any(axis=1), "")
-    return values if is_ticked.sum(axis=1).max() > 1 else levels.to_frame(start.strip(" :._-") or "rating")
+def _named(table: pd.DataFrame, options: Options, export: Export, group: list[Any]) -> Roles:
+    numbered_items = says(ROW, options.item, table)
+    unnamed_raters = says(NONE, options.rater, table)
+    numbered_raters = options.layout == IN_ROWS and says(ROW, options.rater, table)
+    item = [] if numbered_items else pick(table, options.item, "item")
+    rater = [] if unnamed_raters or numbered_raters else pick(table, options.rater, "rater")
+    trait = pick(table, options.trait_column, "trait_column")
+    # A pattern such as `*` passes over whatever has another role, by an option or by the role's main name.
+    own = [*export.own_columns(table), FILE]
+    skip = {*item, *rater, *trait, *group, *own, *headed(table, ["item", "rater", "trait", export.rater or "rater"])}
+    rating = pick(table, options.rating, "rating", skip)
+    named = [*item, *rater, *trait, *rating, *group]
+    for column, uses in Counter(named).items():
+        if uses > 1:
+            raise InputError(f"The column {column!r} is named by two of the options. Choose one.")
+    free = without(table, named, own)
+    return Roles(item, rater, rating, trait, group, free, "", numbered_items, unnamed_raters)
 
 
-def _joined(table: pd.DataFrame, columns: Sequence[Any], *, by_index: bool = False) -> pd.Series:
-    """One id from several columns, such as a document and a sentence in it, or from a word in place of a column."""
-    if columns[0] not in table:
-        numbers = table.index if by_index else pd.factorize(table.index)[0] + 1
-        return pd.Series(numbers if columns == [ROW] else NO_NAME, table.index)
-    return table[columns[0]] if len(columns) == 1 else table[list(columns)].map(as_text).agg(" / ".join, axis=1)
+def _move_to_the_header(roles: Roles, layout: str | None) -> None:
+    """In a wide table, the option for what runs along the header may stand for `rating`, as in `rater="ann,bo"`."""
+    if roles.rating:
+        return
+    has_rating_column = bool(candidates(roles.free, "rating", RATINGS) or trait_columns(roles.free))
+    names_a_wide_table = not layout and len(roles.rater) > 1 and not has_rating_column
+    if layout == IN_COLUMNS or names_a_wide_table:
+        roles.layout = IN_COLUMNS
+        roles.rating = roles.rater
+        roles.rater = []
+    elif layout == IN_ROWS:
+        roles.rating = roles.item
+        roles.item = []
+
+
+def _fill(roles: Roles, role: str, setting: str) -> None:
+    """Give a role that no option has named to the column with its heading, if there is one."""
+    if not getattr(roles, role):
+        roles.give(role, by_heading(roles.free, role, RATINGS, setting))
+
+
+def _layout(roles: Roles, export: Export, table: pd.DataFrame) -> str:
+    """The layout, where the user has not given one."""
+    has_item = bool(roles.item) or roles.numbered_items
+    if export is exports.QUALTRICS and not has_item:
+        return IN_ROWS
+    if roles.rater or export.rater or candidates(roles.free, "rater", RATINGS):
+        return LONG
+    if not roles.rating:
+        return IN_COLUMNS if rater_series(roles.free) else LONG
+    if rater_series(roles.rating) == roles.rating:
+        return IN_COLUMNS
+    if len(roles.rating) == 1 or roles.unnamed_raters or FILE in table:
+        return LONG
+    unclear = headed(candidates(roles.free, "item", RATINGS), _ITEMS_OR_RATERS)
+    if unclear and not has_item:
+        raise ColumnError(f"{either(unclear)} could name items or raters, so give {option('layout')}")
+    return IN_COLUMNS
+
+
+def _complete_long(roles: Roles, export: Export, table: pd.DataFrame, *, is_stated: bool) -> None:
+    """For the two layouts in which a column names the item, and another the rater if the raters have names."""
+    if export.item and not roles.item and not roles.numbered_items:
+        roles.give("item", headed(table, [export.item]))
+    if not roles.numbered_items:
+        _fill(roles, "item", "item")
+    if export.rater and not roles.rater and not roles.unnamed_raters:
+        roles.give("rater", headed(table, [export.rater]))
+    if not roles.unnamed_raters:
+        _fill(roles, "rater", "rater")
+    if not roles.rater and not roles.unnamed_raters:
+        if FILE in table:
+            roles.rater = [FILE]
+        elif roles.layout == BY_LEVEL:
+            roles.unnamed_raters = True
+    if not roles.rating and roles.layout == LONG:
+        roles.give("rating", _long_ratings(roles.free, export))
+
+    unfilled = []
+    if not roles.item and not roles.numbered_items:
+        unfilled.append("items")
+    if not roles.rater and not roles.unnamed_raters:
+        unfilled.append("raters")
+    if not roles.rating and not unfilled:
+        rest = without(roles.free, headed(roles.free, ["text"]))
+        if is_stated or (roles.unnamed_raters and len(rest) == 1):
+            _rest_are_ratings(roles, rest)
+    if not roles.rating:
+        unfilled.append("ratings")
+    if unfilled:
+        raise _unfilled(*unfilled)
+    if roles.layout == LONG and roles.trait and len(roles.rating) > 1:
+        raise ColumnError(f"{either(roles.trait)} names each row's trait, so {option('rating')} must name one column")
+
+
+def _long_ratings(free: list[Any], export: Export) -> list[Any]:
+    """A tool's answers; or the column `rating`; or either its other heading or the columns of well-known traits."""
+    if export.rest_are_traits:
+        return without(free, headed(free, [export.rater]))
+    rating = by_heading(free, "rating", RATINGS, "rating")
+    if headed(rating, ["rating"]):
+        return rating
+    traits = trait_columns(free)
+    if rating and traits:
+        raise ColumnError(f"{either(rating + traits)} could hold the ratings, so choose with {option('rating')}")
+    return rating or traits
+
+
+def _complete_raters_in_columns(roles: Roles, *, is_stated: bool) -> None:
+    if roles.rater:
+        raise ColumnError(f"in this layout the raters are columns, so name them with {option('rating')}")
+    ratings_are_named = bool(roles.rating)
+    if not ratings_are_named:
+        roles.give("rating", rater_series(roles.free))
+    is_series = bool(roles.rating) and rater_series(roles.rating) == roles.rating
+    texts = headed(roles.free, ["text"])
+    if not roles.numbered_items:
+        _fill(roles, "item", "item")
+    if not roles.item and not roles.numbered_items:
+        # Beside a series of raters, the one column that is left holds the ids, whatever its heading.
+        left = without(roles.free, texts) or texts
+        if len(left) != 1 or not (is_series or left == texts):
+            raise _unfilled("items")
+        roles.give("item", left)
+
+    others = without(roles.free, texts)
+    if is_series and others and not ratings_are_named:
+        raise ColumnError(
+            f"beside the raters {some(roles.rating)}, nothing says what {either(others)} holds. "
+            f"List all the raters with {option('rating')}"
+        )
+    if not roles.rating and is_stated:
+        _rest_are_ratings(roles, others)
+
+
+def _complete_raters_in_rows(roles: Roles, export: Export) -> None:
+    """The rows' numbers name the raters, if no column does."""
+    if roles.item or roles.numbered_items:
+        raise ColumnError(f"in this layout the items are columns, so name them with {option('rating')}")
+    if export.rater and not roles.rater and not roles.unnamed_raters:
+        roles.give("rater", headed(roles.free, [export.rater]))
+    if not roles.unnamed_raters:
+        _fill(roles, "rater", "rater")
+    if not roles.rating:
+        if export is exports.QUALTRICS or not roles.rater:
+            raise _unfilled("ratings")
+        _rest_are_ratings(roles, roles.free)
+
+
+def _rest_are_ratings(roles: Roles, rest: list[Any]) -> None:
+    if not rest:
+        raise _unfilled("ratings")
+    if doubtful := headed(rest, _NEVER_RATINGS):
+        raise ColumnError(f"{either(doubtful)} may hold no ratings, so list those that do with {option('rating')}")
+    roles.give("rating", rest)
+
+
+def _unfilled(*roles: str) -> ColumnError:
+    remedies = {
+        "items": f"give {option('item')}, or {option('item', ROW)} to number the rows",
+        "raters": f"give {option('rater')}, or {option('rater', NONE)} if they have no names",
+        "ratings": f"give {option('rating')}",
+    }
+    if len(roles) == 1:
+        return ColumnError(f"no heading says which column holds the {roles[0]}, so {remedies[roles[0]]}")
+    return ColumnError(f"no heading says which columns hold the {', '.join(roles[:-1])} and {roles[-1]}")

@@ -9,8 +9,8 @@ import numpy as np
 
 from mbtilib.caller import option
 from mbtilib.errors import InputError, some, warn
+from mbtilib.sources.cells import MISSING, as_number, as_text, fold
 from mbtilib.sources.numbers import check_numbers
-from mbtilib.sources.tables import MISSING, as_number, as_text, fold
 from mbtilib.traits import DIMENSIONS, poles
 
 Levels = str | Sequence[object] | None
@@ -31,61 +31,95 @@ class RatingScale(NamedTuple):
 def level_key(value: object) -> object:
     """Equal for spellings of one level: `e+` and ` E + `, `low` and `Low.`, or `2` and `2.0`."""
     number = as_number(value)
-    return re.sub(r"\s+|(?<=[\w+-])\.$", "", fold(value)) if number is None else number
+    if number is not None:
+        return number
+    without_full_stop = re.sub(r"(?<=[\w+-])\.$", "", fold(value))
+    return re.sub(r"\s+", "", without_full_stop)
 
 
 def split_levels(given: Levels) -> tuple[object, ...]:
-    return tuple(map(str.strip, given.split(",")) if isinstance(given, str) else () if given is None else given)
+    if given is None:
+        return ()
+    if isinstance(given, str):
+        return tuple(level.strip() for level in given.split(","))
+    return tuple(given)
 
 
 def listed_scale(trait: str, given: Levels) -> RatingScale:
     """The levels that a user has listed. They are evenly spaced, even if they are numbers."""
     levels = split_levels(given)
-    if len({level_key(level) for level in levels} - {""}) < max(len(levels), 2) or len(levels) > MAX_LEVELS:
+    different = {level_key(level) for level in levels} - {""}
+    if len(different) < len(levels) or not 2 <= len(levels) <= MAX_LEVELS:
         example = option("levels", ["low", "mid", "high"])
         raise InputError(f"Give 2 to {MAX_LEVELS} different levels, lowest first, as in {example}.")
     first, second = poles(trait)
-    if trait in DIMENSIONS and (fold(levels[0])[0], fold(levels[-1])[0]) == (fold(second), fold(first)):
+    is_reversed = fold(levels[0]).startswith(fold(second)) and fold(levels[-1]).startswith(fold(first))
+    if trait in DIMENSIONS and is_reversed:
         warn(f"{trait}: with the levels in this order, 0 stands for {second}. Elsewhere it stands for {first}.")
         first, second = second, first
     return RatingScale(trait, levels, (first, second))
 
 
 def found_scale(trait: str, values: list[object], counts: np.ndarray) -> RatingScale:
-    """The scale that most of the ratings are on, so that a typo stands out."""
-    blank = MISSING - {"-"} if "+" in map(fold, values) else MISSING
-    words = {level_key(value): as_text(value) for value in reversed(values) if fold(value) not in blank}
-    used: Counter = Counter()
+    """The scale that most of the ratings are on, so that a typo stands out. `counts` has the uses of each value."""
+    blanks = MISSING - {"-"} if "+" in map(fold, values) else MISSING
+    uses: Counter = Counter()
+    spellings: dict[object, str] = {}  # the first spelling of each level
     for value, count in zip(values, counts, strict=True):
-        used[level_key(value)] += count * (fold(value) not in blank)
+        if fold(value) not in blanks:
+            uses[level_key(value)] += count
+            spellings.setdefault(level_key(value), as_text(value))
 
-    def covers(levels: Sequence[object]) -> float:
-        return sum(used[level_key(level)] for level in levels) / max(used.total(), 1)
-
-    for each in [DIMENSIONS[trait]] if trait in DIMENSIONS else DIMENSIONS.values():
-        # A single letter may as well be a no or a pass, unless the trait is known or no other letter is used.
-        needed = (0, 0.5) if trait in DIMENSIONS else (0.5, 0.999)
-        for levels, least in zip((each.levels, each.poles), needed, strict=True):
-            if covers(levels) > least:
-                name = each.name if trait == "trait" else trait
-                return RatingScale(name, levels, poles(name))
-    if sum(covers(each.levels) for each in DIMENSIONS.values()) > 0.5:
-        raise InputError(f"The ratings mix several MBTI dimensions. Name their column with {option('trait_column')}.")
-    if words and all(isinstance(value, bool | np.bool_) or fold(value) in blank for value in values):
+    if scale := _mbti_scale(trait, uses):
+        return scale
+    if spellings and all(isinstance(value, bool | np.bool_) or fold(value) in blanks for value in values):
         return RatingScale(trait, (False, True), poles(trait))
-    numbers = tuple(sorted(key for key in words if isinstance(key, float)))
-    if usual := [levels for levels in _USUAL if covers(levels) == 1 > covers(numbers)]:
-        return RatingScale(trait, usual[0], poles(trait))
-    if len(words) > MAX_LEVELS:
-        raise InputError(f"{trait} has {len(words):,} different ratings; the limit is {MAX_LEVELS}. Is it an id?")
-    if covers(numbers) > 0.5:
-        check_numbers(values, trait, f"list the scale with {option('levels')}")
-        plain = tuple(int(number) if number.is_integer() else number for number in numbers)
-        if len(set(np.diff(numbers).round(9))) > 1:
-            placed = f"They lie at their values, from {plain[0]} to {plain[-1]}"
-            warn(f"{trait}: the levels ({some(plain, 12)}) have gaps. {placed}; {option('levels')} sets another.")
-        return RatingScale(trait, plain, poles(trait), numbers=numbers)
-    if words and (nones := [value for value in values if fold(value) == "none"]):
-        words["none"] = as_text(nones[0])
+    numbers = tuple(sorted(key for key in spellings if isinstance(key, float)))
+    for levels in _USUAL:
+        if _share(levels, uses) == 1 and _share(numbers, uses) < 1:
+            return RatingScale(trait, levels, poles(trait))
+    if len(spellings) > MAX_LEVELS:
+        raise InputError(f"{trait} has {len(spellings):,} different ratings; the limit is {MAX_LEVELS}. Is it an id?")
+    if _share(numbers, uses) > 0.5:
+        if far := check_numbers(values, trait):
+            raise InputError(f"{far.problem} If it is real, list the scale with {option('levels')}.")
+        return _numeric_scale(trait, numbers)
+    nones = [value for value in values if fold(value) == "none"]
+    if spellings and nones:
+        spellings["none"] = as_text(nones[0])
         warn(f"{trait}: {nones[0]!r} is read as a level. If it means missing, give {option('levels')} without it.")
-    return RatingScale(trait, tuple(sorted(words.values(), key=fold)), poles(trait), ordered=False)
+    return RatingScale(trait, tuple(sorted(spellings.values(), key=fold)), poles(trait), ordered=False)
+
+
+def _share(levels: Sequence[object], uses: Counter) -> float:
+    """The share of the ratings that are one of these levels."""
+    return sum(uses[level_key(level)] for level in levels) / max(uses.total(), 1)
+
+
+def _mbti_scale(trait: str, uses: Counter) -> RatingScale | None:
+    """A dimension's four levels or its two letters, if the ratings are those."""
+    # A single letter may as well be a no or a pass, unless the trait is known or no other letter is used.
+    if trait in DIMENSIONS:
+        dimensions = [DIMENSIONS[trait]]
+        least_on_levels, least_on_poles = 0.0, 0.5
+    else:
+        dimensions = list(DIMENSIONS.values())
+        least_on_levels, least_on_poles = 0.5, 0.999
+    for dimension in dimensions:
+        name = dimension.name if trait == "trait" else trait
+        if _share(dimension.levels, uses) > least_on_levels:
+            return RatingScale(name, dimension.levels, poles(name))
+        if _share(dimension.poles, uses) > least_on_poles:
+            return RatingScale(name, dimension.poles, poles(name))
+    if sum(_share(dimension.levels, uses) for dimension in DIMENSIONS.values()) > 0.5:
+        raise InputError(f"The ratings mix several MBTI dimensions. Name their column with {option('trait_column')}.")
+    return None
+
+
+def _numeric_scale(trait: str, numbers: tuple[float, ...]) -> RatingScale:
+    levels = tuple(int(number) if number.is_integer() else number for number in numbers)
+    steps = set(np.diff(numbers).round(9))
+    if len(steps) > 1:
+        placed = f"They lie at their values, from {levels[0]} to {levels[-1]}"
+        warn(f"{trait}: the levels ({some(levels, 12)}) have gaps. {placed}; {option('levels')} sets another.")
+    return RatingScale(trait, levels, poles(trait), numbers=numbers)

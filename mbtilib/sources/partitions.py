@@ -4,8 +4,10 @@ import pandas as pd
 
 from mbtilib.caller import option
 from mbtilib.errors import InputError, some
+from mbtilib.sources.cells import as_text, as_whole, fold, map_distinct
+from mbtilib.sources.columns import read_table
 from mbtilib.sources.corpus import Corpus
-from mbtilib.sources.tables import Source, as_text, as_whole, fold, map_distinct, name_of, read_table
+from mbtilib.sources.tables import Source, name_of
 
 FILE_NAME = "splits.csv"
 MAX_PARTITIONS = 100
@@ -18,20 +20,23 @@ def read_partitions(source: Source, corpus: Corpus) -> pd.DataFrame:
     table = read_table(source, COLUMNS, optional=["part"])
     items = map_distinct(table["item"], as_text).astype(str)
     numbers = as_whole(table["split"].map(as_text))
-    parts = map_distinct(table.get("part", pd.Series("test", table.index)), fold).replace("training", "train")
-    for bad, problem in (
-        (numbers.isna(), "the split must be a whole number."),
-        (~parts.isin(["train", "test"]), "the part must be train or test."),
-        (~items.isin(corpus.users.index), f"{corpus.name} has no such id. Check {option('corpus')}."),
-        (pd.concat([numbers, items], axis=1).duplicated(), "the id is in this split twice. Keep one."),
-    ):
+    parts = table["part"] if "part" in table else pd.Series("test", table.index)
+    parts = map_distinct(parts, fold).replace("training", "train")
+    problems = {
+        "the split must be a whole number.": numbers.isna(),
+        "the part must be train or test.": ~parts.isin(["train", "test"]),
+        f"{corpus.name} has no such id. Check {option('corpus')}.": ~items.isin(corpus.users.index),
+        "the id is in this split twice. Keep one.": pd.concat([numbers, items], axis=1).duplicated(),
+    }
+    for problem, bad in problems.items():
         if bad.any():
             raise InputError(f"{name}, row {bad.idxmax()} (id {items[bad].iloc[0]!r}): {problem}")
     splits = numbers.astype(int)
     if splits.min() == 0:
         splits += 1
-    if "part" in table and (parts == "train").any() and (splits.value_counts() < len(corpus.users)).any():
-        short = splits.value_counts().idxmin()
+    sizes = splits.value_counts()
+    if (parts == "train").any() and sizes.min() < len(corpus.users):
+        short = sizes.idxmin()
         lacking = corpus.users.index.difference(items[splits == short])
         raise InputError(f"{name}: split {short} lacks the ids {some(lacking)}. Give each user a part in each split.")
     tests = from_test_rows(splits[parts == "test"], items[parts == "test"], corpus)

@@ -1,93 +1,133 @@
-"""Which columns of a table could hold its users and its predictions, and which trait each prediction is of."""
+"""The columns of a table of predictions, and which trait each predicts. Nothing here looks at a cell."""
 
 import re
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from mbtilib.caller import for_caller
-from mbtilib.sources.cells import counts_rows
-from mbtilib.sources.columns import Choices, headed, words_of
+from mbtilib.caller import option
+from mbtilib.sources.cells import column_key, fold
+from mbtilib.sources.columns import ROW, ColumnError, Examples, Names, among, by_heading, either, pick, says, without
 from mbtilib.sources.corpus import Corpus
-from mbtilib.sources.corpus_labels import holds_labels, holds_types
-from mbtilib.sources.tables import as_text, column_key
+from mbtilib.sources.headings import CORPUS, PREDICTIONS, headed
 from mbtilib.traits import DIMENSIONS
 
-EQUAL = "equal the labels"
+EXAMPLES: Examples = {
+    "A row for each user and trait": {"item": "WHO", "trait_column": "SCALE", "prediction": "GUESS"},
+    "A row for each user, with the traits in the headings": {"item": "WHO", "prediction": "CALM_PRED,WIT_PRED"},
+    "No header": {"no_header": True, "item": "1", "trait_column": "2", "prediction": "3"},
+}
+_OPTIONAL = ("system", "status", "split", "repeat", "labels")
+_WORDS_FOR_A_DEGREE = {"p", "prob", "proba", "probability", "is", "score", "logit", "pred", "predicted"}
+_BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)")
 
 
-def choices_of_item(table: pd.DataFrame, usual: Any, corpus: Corpus | None) -> Choices:
-    """The `usual` column, and any other that holds ids of the corpus in another order."""
-    if usual == "item" or (usual is not None and corpus is None):
-        return [[usual]]
-    ids = {name: table[name].map(as_text) for name in table if headed(name, "id") or (corpus and usual is None)}
-    known = {name: len(set(ids[name]).intersection(corpus.users.index if corpus else ids[name])) for name in ids}
-    fitting = [name for name in ids if known[name] > max(known.values()) / 2]
-    rivals = [name for name in fitting if headed(name, "id") and not headed(name, "index")]
-    if usual is None:
-        return [[name] for name in rivals or fitting if not (headed(name, "index") and counts_rows(table[name]))]
-    return [[name] for name in rivals if not ids[name].equals(table[usual].map(as_text))] + [[usual]]
+class Options(NamedTuple):
+    """What a user has said about tables of predictions."""
+
+    item: Names = None
+    prediction: Names = None
+    trait_column: Names = None
+    no_header: bool = False
 
 
-def choices_of_predictions(table: pd.DataFrame, traits: Sequence[str]) -> tuple[Choices, Choices]:
-    """Those that the headings suggest, and the others. Columns headed by `traits` go together: `a_pred, b_pred`."""
-    wide: dict[str, list[Any]] = {}
-    single = []
-    for name in table:
-        trait, rest = split_heading(name, traits)
-        fits = holds_labels(table[name]) or table[name].head(100).map(as_text).str.fullmatch("(?i)[eisntfjp]").any()
-        if trait and (fits or not rest) and not headed(rest, "fact"):
-            wide.setdefault(rest, []).append(name)
-        elif headed(name, "prediction") or (fits and not headed(name, "fact") and not trait):
-            single.append(name)
-    ours = "softlabel" if {"softlabel", "hardlabel"} <= set(map(column_key, table)) else None  # from `softlabels`
-    plain = [name for name in single if headed(name, "prediction")] or [n for n in single if column_key(n) == ours]
-    vague = [name for name in single if (not wide if holds_types(table[name]) else wide and table[name].nunique() > 1)]
-    vague += [name for name in single if headed(name, "outcome")]
-    likely = [*wide.values(), *([name] for name in single if name in (plain or vague) or headed(name, "predicted"))]
-    likely = [names for names in likely if not wide or traits_of(table[names[0]], traits)]
-    likely.sort(key=lambda names: (not headed(names[0], "predicted"), names == wide.get("")))
-    return likely, [[name] for name in single if [name] not in likely and not headed(name, "result")]
+class PredictionColumns(NamedTuple):
+    roles: dict[str, Any]  # the column of each role in `PREDICTIONS` that the table has, but for the predictions
+    predictions: list[Any]
+    are_named: bool
 
 
-def split_heading(name: object, traits: Sequence[str]) -> tuple[str, str]:
+def choose_columns(table: pd.DataFrame, options: Options, corpus: Corpus | None, *, shared: bool) -> PredictionColumns:
+    """The columns that the options name, and then those that the headings give. Raises `ColumnError` for any other.
+
+    If the options are `shared` with other tables, this one may lack the columns that they name.
+    """
+
+    def named(setting: str, skip: Sequence[Any] = ()) -> list[Any]:
+        names = getattr(options, setting)
+        return without(among(table, names), skip) if shared else pick(table, names, setting, skip)
+
+    is_numbered = says(ROW, options.item, table)
+    item = [] if is_numbered else named("item")
+    trait = named("trait_column")
+    if len(item) > 1 or len(trait) > 1:
+        raise ColumnError(f"{option('item')} and {option('trait_column')} each take one column")
+    predictions = named("prediction", skip=[*item, *trait, *headed(table, ["item", "id", "trait"])])
+    are_named = bool(predictions)
+
+    free = without(table, item, trait, predictions)
+    if not item and not is_numbered:
+        item = _item(free, corpus)
+    trait = trait or by_heading(free, "trait", PREDICTIONS, "trait_column")
+    roles = {role: columns[0] for role, columns in (("item", item), ("trait", trait)) if columns}
+    for role in _OPTIONAL:
+        if found := by_heading(without(free, roles.values()), role, PREDICTIONS):
+            roles[role] = found[0]
+    free = without(free, roles.values())
+    predictions = predictions or by_heading(free, "prediction", PREDICTIONS, "prediction")
+    if not predictions and not trait:
+        predictions = _headed_as_in_the_corpus(free, corpus)
+    if not predictions:
+        raise ColumnError(f"no heading says which column holds the predictions, so give {option('prediction')}")
+    return PredictionColumns(roles, predictions, are_named)
+
+
+def _item(free: list[Any], corpus: Corpus | None) -> list[Any]:
+    others = list(PREDICTIONS["item"])
+    if corpus and corpus.reading.id_heading:
+        others.append(corpus.reading.id_heading)
+    item = by_heading(free, "item", {"item": others}, "item")
+    if not item:
+        raise ColumnError(
+            f"no heading says which column names the users, so give {option('item')}, or {option('item', ROW)} if "
+            "both the table and the corpus go by their rows' numbers"
+        )
+    return item
+
+
+def _headed_as_in_the_corpus(free: list[Any], corpus: Corpus | None) -> list[Any]:
+    """With no column `prediction`, every column that is left must be one trait's, or hold four-letter types."""
+    traits = [*DIMENSIONS] if corpus is None else [*corpus.soft, *corpus.other_columns, *corpus.reading.passed_over]
+    strangers = without(free, headed(free, map(str, traits)), headed(free, ["type", *CORPUS["type"]]))
+    if strangers:
+        raise ColumnError(
+            f"{either(strangers)} is not headed as a trait of the corpus, so name the columns to score with "
+            f"{option('prediction')}"
+        )
+    return free
+
+
+def split_heading(heading: object, traits: Sequence[str]) -> tuple[str, str]:
     """The trait that a heading starts or ends with, if any, and its other words: `E/I` and `pred` for `pred_EI`."""
-    words, spelt = words_of(name), {column_key(trait): trait for trait in traits}
-    spelt |= {column_key(trait)[::-1]: trait for trait in traits if trait in DIMENSIONS}
+    if heading in traits:
+        return str(heading), ""
+    spelt = {"".join(_words_of(trait)): trait for trait in traits}
+    for trait in DIMENSIONS.keys() & traits:
+        spelt[column_key(trait)[::-1]] = trait
+    words = _words_of(heading)
     for size in range(len(words), 0, -1):
-        for own, rest in (words[:size], words[size:]), (words[-size:], words[:-size]):
-            if "".join(own) in spelt:
-                return spelt["".join(own)], " ".join(rest)
+        start, end = "".join(words[:size]), "".join(words[-size:])
+        if start in spelt:
+            return spelt[start], " ".join(words[size:])
+        if end in spelt:
+            return spelt[end], " ".join(words[:-size])
     return "", ""
 
 
-def traits_of(cells: pd.Series, traits: Sequence[str]) -> list[str]:
-    """What a column predicts, in a table with no column for the trait. Four-letter types predict each dimension."""
-    if trait := split_heading(cells.name, traits)[0]:
-        return [trait]
-    return [trait for trait in traits if (trait in DIMENSIONS if holds_types(cells) else len(traits) == 1)]
+def names_first_pole(heading: object, trait: str) -> bool:
+    """Whether a heading says that 1 stands for a dimension's first letter, as `prob_E`, `extravert` and `IE` do."""
+    dimension = DIMENSIONS[trait]
+    first, second = map(fold, dimension.poles)
+    text = re.sub(rf"\b{first} ?{second}\b", "", " ".join(_words_of(heading)))  # without the dimension's own name
+    words = text.split()
+    if re.search(rf"\b{second} ?{first}\b", text):
+        return True
+    if any(word.startswith(fold(dimension.first_word)[:4]) for word in words):
+        return True
+    return first in words and not _WORDS_FOR_A_DEGREE.isdisjoint(words)
 
 
-def _names_first_pole(name: object, trait: str) -> bool:
-    """As `prob_E`, `extravert` and `IE` do, but not `E/I`."""
-    first, second, word, _ = map(str.lower, DIMENSIONS[trait])
-    rest = re.sub(rf"\b{first} ?{second}\b", "", " ".join(words_of(name)))
-    return bool(re.search(rf"\b(({second} ?)?{first}\b|{word[:4]})", rest))
-
-
-def signs(table: pd.DataFrame, corpus: Corpus, columns: list[Any], *, raw: bool) -> Iterator[str]:
-    """Where the predictions from these `columns` equal the labels, or seem reversed or on a smaller scale."""
-    spelt = {column_key(trait): trait for trait in corpus.soft}
-    for trait, own in table.dropna(subset="prediction").groupby("trait", sort=False):
-        if column_key(trait) in spelt and own["prediction"].nunique() > 1:
-            labels = corpus.hard if trait in DIMENSIONS and own["labels"].iloc[0] == "hard" else corpus.soft
-            truth, said = labels[spelt[column_key(trait)]], own["prediction"]
-            if trait in DIMENSIONS and labels is corpus.soft and any(_names_first_pole(n, trait) for n in columns):
-                yield f"a heading suggests that 1 stands for {trait[0]}, but on {trait} it must stand for {trait[-1]}"
-            is_inside = truth.min() <= said.min() and said.max() < truth.median()
-            if not raw and is_inside and 3 * max(said.abs().max(), 1) <= truth.max():
-                calibrate = for_caller(shell="mbtilib calibrate", python="mbtilib.calibrate")
-                yield f"the scales of {trait}'s predictions and labels seem to differ; `{calibrate}` converts them"
-            if ((said - own["item"].map(truth)).abs() < (truth.max() - truth.min()) / 50).all():  # they may be rounded
-                yield f"the predictions of {trait} {EQUAL}"
+def _words_of(heading: object) -> list[str]:
+    """A heading's words in lower case: `calmPred` has two, and so has `run1`."""
+    return re.findall(r"[^\W_]+", fold(_BETWEEN_WORDS.sub(" ", str(heading))))

@@ -2,56 +2,141 @@
 
 import re
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mbtilib.caller import option, tell
-from mbtilib.core.panel import Panel
+from mbtilib.core.panel import NO_NAME, Panel
 from mbtilib.errors import InputError, some, warn
+from mbtilib.sources.cells import MISSING, as_number, as_text, fold, values_in
 from mbtilib.sources.groups import rows_by_group
-from mbtilib.sources.layouts import read_long
-from mbtilib.sources.levels import Levels, found_scale, level_key, listed_scale
-from mbtilib.sources.tables import MISSING, Sources, as_text, fold, name_of, refuse_rows
+from mbtilib.sources.layouts import Options
+from mbtilib.sources.levels import Levels, RatingScale, found_scale, level_key, listed_scale, split_levels
+from mbtilib.sources.rating_checks import check_items_are_shared
+from mbtilib.sources.rating_table import read_long
+from mbtilib.sources.tables import Sources, name_of, refuse_rows
 from mbtilib.traits import trait_name
 
 ONLY_TRAIT = "trait"
-MAX_RATINGS = 20_000_000
+_BLANK = -1  # in place of a level's position on the scale
+_UNKNOWN = -2
 _LOST_IDS = ("n/a", "nan", "null", "#n/a", "#ref!", "#value!", "#name?", "#div/0!")
+_LIST_OF_NUMBERS = re.compile(r"-?[\d.]+(\s*[,;|]\s*-?[\d.]+)+")
 
 
-def read_ratings(source: Sources, levels: Levels = None, **said: Any) -> dict[str, Panel]:
-    """A panel for each trait. `said` has the options that name the columns and the layout."""
-    to_panels = partial(_panels, levels=levels, source=source)
-    return to_panels(read_long(source, said, levels, to_panels))
-
-
-def _panels(long: pd.DataFrame, levels: Levels, source: Sources) -> dict[str, Panel]:
-    if len(long) > MAX_RATINGS:
-        raise InputError(f"{name_of(source)} has more than the limit of {MAX_RATINGS:,} ratings. Split it by trait.")
-    if "trait" not in long:
-        panels = [_panel(ONLY_TRAIT, long, levels, source)]
-    else:
-        codes, names = _ids(long["trait"], source)
-        spelled: dict[str, str] = {}
-        traits = np.array([spelled.setdefault(fold(name), name) for name in map(trait_name, map(str, names))])
-        panels = [_panel(trait, long[(traits == trait)[codes]], levels, source) for trait in spelled.values()]
+def read_ratings(source: Sources, levels: Levels = None, **named: Any) -> dict[str, Panel]:
+    """A panel for each trait. `named` has the other fields of `Options`."""
+    options = Options(levels, **named)
+    long = read_long(source, options)
+    panels = [_panel(trait, rows, options, source) for trait, rows in _by_trait(long, source).items()]
+    if not options.layout:
+        check_items_are_shared(panels, source)
     return {panel.trait: panel for panel in panels}
 
 
-def _ids(column: pd.Series, source: Sources, rated: Any = True) -> tuple[np.ndarray, pd.Index]:
-    """Codes and distinct ids of the rows that are `rated`. Ids keep the whole table's order, and a DataFrame's type."""
+def _by_trait(long: pd.DataFrame, source: Sources) -> dict[str, pd.DataFrame]:
+    """Each trait's rows, under the first of its spellings."""
+    if "trait" not in long:
+        return {ONLY_TRAIT: long}
+    codes, spellings = _ids(long["trait"], source)
+    first_spelling: dict[str, str] = {}
+    traits = []
+    for spelling in spellings:
+        name = trait_name(str(spelling))
+        traits.append(first_spelling.setdefault(fold(name), name))
+    return {trait: long[(np.array(traits) == trait)[codes]] for trait in first_spelling.values()}
+
+
+def _panel(trait: str, long: pd.DataFrame, options: Options, source: Sources) -> Panel:
+    scale, level = _levels(trait, long, options.levels, source)
+    if options.repeats in ("first", "last"):
+        is_kept = ~_are_repeats(long, level, keep=options.repeats)
+        long, level = long[is_kept], level[is_kept]
+    panel = _coded(long, level, scale, source)
+    if "group" in long:
+        groups = rows_by_group(long["group"], long["item"].where(level != _BLANK), "items")
+        parts = {group: _coded(long.iloc[rows], level[rows], scale, source) for group, rows in groups.items()}
+        panel = replace(panel, groups=parts)
+    if options.repeats != "all" and panel.has_names:
+        _check_repeats(panel, source)
+
+    if not isinstance(source, pd.DataFrame):
+        order = "" if panel.ordered else f" (in no order; {option('levels')} gives one)"
+        tell(f"  {panel.summary}{order}")
+        _warn_of_odd_ids(panel.trait, panel.items, "item")
+    _warn_of_blanks(panel.trait, long["item"], level == _BLANK)
+    _warn_of_odd_ids(panel.trait, panel.raters, "rater")
+    return panel
+
+
+def _levels(trait: str, long: pd.DataFrame, given: Levels, source: Sources) -> tuple[RatingScale, np.ndarray]:
+    """The trait's scale, and each rating's position on it."""
+    column = long["rating"]
+    if given is None and isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
+        given = list(column.cat.categories)
+    codes, distinct = _factorize(column, source)
+    listed = set(map(level_key, split_levels(given)))
+    values = []
+    for code, cell in enumerate(pd.Index(distinct).tolist()):
+        if level_key(cell) in listed:
+            values.append(cell)
+        elif _holds_several(cell):
+            raise InputError(
+                f"{name_of(source)}, row {long.index[(codes == code).argmax()]}: a rating of {trait} holds several "
+                f"values. If they are different raters', give {option('rater', 'none')}, and each item one row. If "
+                f"they are choices, give each a yes/no column; {option('rating')} chooses other columns."
+            )
+        else:
+            values += values_in(cell) or [""]
+
+    if given is None:
+        scale = found_scale(trait, values, np.bincount(codes if codes.min() >= 0 else codes[codes >= 0]))
+    else:
+        scale = listed_scale(trait, given)
+    positions = {level_key(level): at for at, level in enumerate(scale.levels)}
+    found = [positions.get(level_key(value), _BLANK if fold(value) in MISSING else _UNKNOWN) for value in values]
+    level = np.array([*found, _BLANK], dtype=np.int16).take(codes)  # the code of NaN is -1, which takes the last
+    if (level == _UNKNOWN).any():
+        at = int((level == _UNKNOWN).argmax())
+        problem = f"row {long.index[at]}: unknown level {str(column.iloc[at])[:40]!r} from {long['rater'].iloc[at]}"
+        remedy = f"Expected {some(scale.levels, 12)}; for another scale give {option('levels')}"
+        raise InputError(f"{name_of(source)}, {problem}. {remedy}.")
+    if (level == _BLANK).all():
+        raise InputError(f"{name_of(source)} has no ratings of {trait}: every cell is blank. Check {option('rating')}.")
+    return scale, level
+
+
+def _holds_several(cell: Any) -> bool:
+    if not isinstance(cell, str):
+        return False
+    is_bare_list = as_number(cell) is None and bool(_LIST_OF_NUMBERS.fullmatch(cell))
+    return is_bare_list or len(values_in(cell)) > 1
+
+
+def _coded(long: pd.DataFrame, level: np.ndarray, scale: RatingScale, source: Sources) -> Panel:
+    """The panel of these rows, without those whose rating is blank."""
+    is_rated = level != _BLANK
+    item, items = _ids(long["item"], source, is_rated)
+    rater, raters = _ids(long["rater"], source, is_rated)
+    given = level if is_rated.all() else level[is_rated]
+    return Panel(items=items, raters=raters, item=item, rater=rater, level=given, **scale._asdict())
+
+
+def _ids(column: pd.Series, source: Sources, is_rated: Any = True) -> tuple[np.ndarray, pd.Index]:
+    """Codes and distinct ids of the rows that are rated. Ids keep the whole table's order, and a DataFrame's type."""
     codes, ids = _factorize(column, source)
     ids = pd.Index(np.asarray(ids), dtype=None if isinstance(source, pd.DataFrame) else object)
     if (ids == "").any() or codes.min() < 0:
-        is_blank = pd.Series(np.append(ids == "", True)[codes] & rated, column.index)
-        refuse_rows(source, {f"the {column.name} is blank. Fill it in": is_blank})
-    if np.all(rated):
+        is_blank = np.append(ids == "", True)[codes]  # the code of NaN is -1, which takes the last
+        problem = f"the {column.name} is blank. Fill it in"
+        refuse_rows(name_of(source), {problem: pd.Series(is_blank & is_rated, column.index)})
+    if np.all(is_rated):
         return codes, ids
-    is_used = np.bincount(codes[rated], minlength=len(ids)) > 0
-    return (is_used.cumsum() - 1)[codes[rated]], ids[is_used]
+    is_used = np.bincount(codes[is_rated], minlength=len(ids)) > 0
+    new_codes = is_used.cumsum() - 1
+    return new_codes[codes[is_rated]], ids[is_used]
 
 
 def _factorize(column: pd.Series, source: Sources) -> tuple[np.ndarray, Any]:
@@ -59,7 +144,10 @@ def _factorize(column: pd.Series, source: Sources) -> tuple[np.ndarray, Any]:
     kind = pd.api.types.infer_dtype(column)
     if kind.startswith("mixed") or (kind != "string" and not isinstance(source, pd.DataFrame)):
         return pd.factorize(column.map(as_text))
-    if column.dtype != np.int64 or column.min() < 0 or (highest := column.max()) > 2 * len(column):
+    if column.dtype != np.int64 or column.min() < 0:
+        return pd.factorize(column)
+    highest = column.max()
+    if highest > 2 * len(column):
         return pd.factorize(column)
     values = column.to_numpy()
     first_row = np.full(highest + 1, len(values), dtype=np.int32)
@@ -72,55 +160,36 @@ def _factorize(column: pd.Series, source: Sources) -> tuple[np.ndarray, Any]:
     return code.take(values), distinct
 
 
-def _panel(trait: str, long: pd.DataFrame, given: Levels, source: Sources) -> Panel:
-    column = long["rating"]
-    if given is None and isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
-        given = list(column.cat.categories)
-    codes, values = _factorize(column, source)
-    values = pd.Index(values).tolist()
-    if several := [at for at, value in enumerate(values) if re.fullmatch(r"\(['\"].*, .*\)", str(value))]:
-        raise InputError(
-            f"{name_of(source)}, row {long.index[(codes == several[0]).argmax()]}: a rating of {trait} holds several "
-            f"values. If they are different raters', give {option('rater', 'none')}. If they are choices, give "
-            f"each a yes/no column; {option('rating')} chooses other columns."
-        )
-    counts = np.bincount(codes if codes.min() >= 0 else codes[codes >= 0])
-    scale = found_scale(trait, values, counts) if given is None else listed_scale(trait, given)
-    place = {level_key(level): at for at, level in enumerate(scale.levels)}
-    missing, strange = -1, -2
-    found = [place.get(level_key(value), missing if fold(value) in MISSING else strange) for value in values]
-    level = np.array([*found, missing], dtype=np.int16).take(codes)
-    if (level == strange).any():
-        at = int((level == strange).argmax())
-        problem = f"row {long.index[at]}: unknown level {str(column.iloc[at])[:40]!r} from {long['rater'].iloc[at]}"
-        remedy = f"Expected {some(scale.levels, 12)}; for another scale give {option('levels')}"
-        raise InputError(f"{name_of(source)}, {problem}. {remedy}.")
-    rated = level != missing
-    if not rated.any():
-        raise InputError(f"{name_of(source)} has no ratings of {trait}: every cell is blank.")
+def _are_repeats(long: pd.DataFrame, level: np.ndarray, keep: str) -> np.ndarray:
+    """For each row, whether its rater rated its item again, in the row that is kept. A blank is no rating."""
+    counts = (level != _BLANK) & (long["rater"] != NO_NAME).to_numpy()
+    keys = long.loc[counts, long.columns.intersection(["item", "rater", "group"])]
+    is_repeat = np.zeros(len(long), dtype=bool)
+    is_repeat[counts] = keys.astype(object).map(as_text).duplicated(keep=keep)
+    return is_repeat
 
-    def panel_of(rows: slice | np.ndarray) -> Panel:
-        kept = rated[rows]
-        (item, items), (rater, raters) = (_ids(long[name].iloc[rows], source, kept) for name in ("item", "rater"))
-        given = level[rows] if kept.all() else level[rows][kept]
-        return Panel(items=items, raters=raters, item=item, rater=rater, level=given, **scale._asdict())
 
-    panel = panel_of(slice(None))
-    if "group" in long:
-        groups = rows_by_group(long["group"], long["item"].where(rated), "items")
-        panel = replace(panel, groups={group: panel_of(rows) for group, rows in groups.items()})
-    if not isinstance(source, pd.DataFrame):
-        order = "" if panel.ordered else f" (in no order; {option('levels')} gives one)"
-        tell(f"  {panel.summary}{order}")
-        _warn_of_odd_ids(panel.trait, panel.items, "item")
-    if not rated.all():
-        unrated = set(long["item"][~rated]) - set(long["item"][rated])
-        left_out = f" Items with no rating are left out: {some(sorted(map(str, unrated)))}." if unrated else ""
-        warn(f"{scale.trait}: {(~rated).sum():,} of {len(rated):,} ratings are missing.{left_out}")
-    _warn_of_odd_ids(panel.trait, panel.raters, "rater")
-    for part in (panel.groups.values() or [panel]) if panel.has_names else ():
-        _warn_of_repeats(part)
-    return panel
+def _check_repeats(panel: Panel, source: Sources) -> None:
+    """A rater may rate an item once in each group."""
+    for part in panel.groups.values() or [panel]:
+        pairs = np.sort(part.item * len(part.raters) + part.rater, kind="stable")
+        repeats = pairs[1:][pairs[1:] == pairs[:-1]]
+        if len(repeats):
+            item, rater = divmod(repeats[0], len(part.raters))
+            raise InputError(
+                f"{name_of(source)}: {len(repeats):,} ratings repeat a rater and an item (first: {part.raters[rater]} "
+                f"on {part.items[item]}). If a column tells them apart, name it with {option('trait_column')} or add "
+                f"it to {option('item')}. Otherwise say which count with {option('repeats')}: all, first or last."
+            )
+
+
+def _warn_of_blanks(trait: str, items: pd.Series, is_blank: np.ndarray) -> None:
+    if not is_blank.any():
+        return
+    message = f"{trait}: {is_blank.sum():,} of {len(is_blank):,} ratings are missing."
+    if unrated := set(items[is_blank]) - set(items[~is_blank]):
+        message += f" Items with no rating are left out: {some(sorted(map(str, unrated)))}."
+    warn(message)
 
 
 def _warn_of_odd_ids(trait: str, ids: pd.Index, role: str) -> None:
@@ -131,11 +200,3 @@ def _warn_of_odd_ids(trait: str, ids: pd.Index, role: str) -> None:
         warn(f"{trait}: the {role}s {some(map(repr, alike))} differ only in spelling. They count as different {role}s.")
     if (is_lost := plain.isin(_LOST_IDS)).any():
         warn(f"{trait}: {ids[is_lost][0]!r} counts as one {role}. If it stands for lost ids, fill them in.")
-
-
-def _warn_of_repeats(panel: Panel) -> None:
-    pairs = np.sort(panel.item * len(panel.raters) + panel.rater, kind="stable")
-    if len(repeats := pairs[1:][pairs[1:] == pairs[:-1]]):
-        item, rater = divmod(repeats[0], len(panel.raters))
-        first = f"first: {panel.raters[rater]} on {panel.items[item]}"
-        warn(f"{panel.trait}: {len(repeats):,} ratings repeat a rater and item ({first}). Each one is counted.")

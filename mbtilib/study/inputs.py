@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from IPython.display import display
 
 from mbtilib.caller import for_caller, listening, option
 from mbtilib.core.fit import Fit
@@ -28,6 +29,7 @@ from mbtilib.sources import bundled, dreaddit, logs, release
 from mbtilib.sources.corpus import Corpus, read_corpus, read_mbtibench
 from mbtilib.sources.predictions import read_many
 from mbtilib.sources.ratings import read_ratings
+from mbtilib.study.exhibits.parameters import ACCOUNT
 from mbtilib.traits import DIMENSIONS
 
 __all__ = ["Inputs"]
@@ -211,7 +213,7 @@ class Inputs:
     ) -> dict[str, Panel]:
         """A user's ratings, or else MbtiBench's, without the MBTI dimensions that were not chosen.
 
-        `columns` may hold the `item`, `rater`, `rating` and `layout` that `mbtilib.softlabels` takes.
+        `columns` may hold the arguments with which `mbtilib.softlabels` reads a table, such as `item` and `layout`.
         """
         if ratings:
             with _saying_how_it_is_read():
@@ -226,7 +228,7 @@ class Inputs:
     def choose_corpus(self, corpus: str, runs: Sequence[str] = (), columns: Named = None) -> Corpus:
         """The corpus to score `runs` against: a user's, or else MbtiBench.
 
-        `columns` may hold the `id`, `text` and `traits` that `mbtilib.read_corpus` takes.
+        `columns` may hold the arguments of `mbtilib.read_corpus`, such as `id` and `text`.
         """
         if runs and not corpus:
             self._need_release("Runs that are scored on MbtiBench")
@@ -288,14 +290,20 @@ class Inputs:
         return self.release
 
 
+class _Account(str):
+    """Text that IPython shows as it is, without quotes."""
+
+    __repr__ = str.__str__
+
+
 @contextmanager
 def _saying_how_it_is_read() -> Iterator[None]:
-    """Print the readers' remarks on a file in one piece, which the runner passes on to the terminal."""
+    """Show the readers' remarks on a file as one output, marked so that a run can repeat it in the terminal."""
     lines: list[str] = []
     with listening(lines.append):
         yield
     if lines:
-        print("\n".join(lines), flush=True)
+        display(_Account("\n".join(lines)), metadata={ACCOUNT: True})
 
 
 def _tally(table: pd.DataFrame) -> pd.DataFrame:

@@ -22,7 +22,7 @@ TEST = (FIRST["part"] == "test").to_numpy()
 def test_nothing_in_a_test_part_reaches_the_models():
     """Give the test users other labels, and all but one of them other text. That one's predictions must not move."""
     changed, kept = CORPUS.copy(), CORPUS["id"][TEST].iloc[0]
-    changed.loc[TEST, ["openness", "neuroticism"]] = 99.0
+    changed.loc[TEST, ["openness", "neuroticism"]] = 50.0
     others = TEST & (CORPUS["id"] != kept)
     changed.loc[others, "text"] = "art art quite new words! " + changed["id"][others]
     weak = big_five(30, seed=9).assign(text=lambda rows: rows["text"] + "".join(f" w{n}" for n in range(70)))

@@ -47,10 +47,9 @@ def test_accuracy_by_hand():
 def test_published_examples(other_data):
     expected = json.loads((other_data / "agreement/expected.json").read_text())
     with pytest.warns(DataWarning):
-        fleiss, alpha = (
-            mbtilib.agreement(other_data / f"agreement/{name}.csv").coefficients.set_index("on")["estimate"]
-            for name in ("fleiss_1971_diagnoses", "krippendorff_example")
-        )
+        with_gaps = mbtilib.agreement(other_data / "agreement/krippendorff_example.csv", rating="A,B,C,D")
+    diagnoses = mbtilib.agreement(other_data / "agreement/fleiss_1971_diagnoses.csv", item="row")
+    fleiss, alpha = (found.coefficients.set_index("on")["estimate"] for found in (diagnoses, with_gaps))
     assert round(fleiss["levels"], 2) == expected["fleiss_1971"]["kappa"]
     for metric in "nominal", "ordinal", "interval":
         assert round(alpha[metric], 3) == expected["krippendorff"][metric]
@@ -61,7 +60,7 @@ def test_alpha_with_missing_ratings_equals_the_krippendorff_package(seed):
     rng = np.random.default_rng(seed)
     codes = np.where(rng.random((40, 4)) < 0.3, np.nan, rng.integers(3, size=(40, 1)) + rng.integers(3, size=(40, 4)))
     with pytest.warns(DataWarning, match="missing"):
-        found = mbtilib.agreement(pd.DataFrame(codes, columns=list("abcd")).reset_index(names="item"), resamples=50)
+        found = mbtilib.agreement(pd.DataFrame(codes).add_prefix("r").reset_index(names="item"), resamples=50)
     for row in found.coefficients.query("statistic == 'krippendorff alpha'").itertuples():
         assert row.estimate == pytest.approx(krippendorff.alpha(codes.T, level_of_measurement=row.on))
         assert row.low < row.estimate < row.high

@@ -56,8 +56,7 @@ def test_dawid_skene_equals_plain_loops_and_never_loses_likelihood(seed):
 
 def test_the_1979_example(other_data):
     expected = json.loads((other_data / "agreement/expected.json").read_text())["dawid_skene_1979"]
-    with pytest.warns(DataWarning, match="90 ratings repeat"):
-        found = dawid_skene(other_data / "agreement/dawid_skene_1979.csv")
+    found = dawid_skene(other_data / "agreement/dawid_skene_1979.csv", repeats="all")  # one observer rated three times
     np.testing.assert_allclose(found.priors, expected["marginals"], atol=0.006)
     np.testing.assert_allclose(found.confusion.loc["1"], expected["observer1_true_by_observed"], atol=0.015)
     assert list(found.posteriors.idxmax(axis=1)[:6]) == expected["class_patients_1_to_6"]
@@ -165,7 +164,7 @@ def test_comparisons(counted):
 
 
 def test_commands(tmp_path):
-    (path := tmp_path / "r.csv").write_text("item;Ann;Bo;Cy;Di\n007;lo;lo;mid;lo\n7;hi;mid;hi;\n=1+1;mid;hi;lo;mid\n")
+    (path := tmp_path / "r.csv").write_text("item;R1;R2;R3;R4\n007;lo;lo;mid;lo\n7;hi;mid;hi;\n=1+1;mid;hi;lo;mid\n")
     done = cli("softlabels", path, "--levels", "lo,mid,hi", "--method", "graded")
     assert [line.split(",")[0] for line in done.stdout.splitlines()] == ["item", "007", "7", "'=1+1"]
     assert "4 raters" in done.stderr and "1 of 12 ratings are missing" in done.stderr

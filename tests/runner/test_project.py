@@ -71,3 +71,14 @@ def test_a_sweep_needs_two_values_and_a_parameter_that_is_not_fixed(tmp_path):
         with pytest.raises(mbtilib.InputError):
             mbtilib.sweep("start", "dimensions", values, fixed, out=tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_a_second_sweep_writes_under_the_new_working_folder(tmp_path, monkeypatch):
+    """The first notebook to start ends first, so the two overlap without one lying inside the other."""
+    write_notebook(tmp_path / "01-one.ipynb", "import time; time.sleep(size)", "study.finish()", parameters="size = 1")
+    for name in "first", "second":
+        (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / name)
+        mbtilib.sweep("one", "size", [2, 0], notebooks=tmp_path, offline=True, jobs=2)
+        assert (tmp_path / name / "results/sweep/index.html").is_file()

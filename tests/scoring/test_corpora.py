@@ -22,11 +22,12 @@ def accuracy(scores):
 
 
 @pytest.mark.filterwarnings("ignore::mbtilib.DataWarning")
-def test_ids_that_could_be_row_numbers_or_a_column_raise_a_question(tmp_path):
-    with pytest.raises(InputError, match=r"id='participant'.*id='row'"):
-        mbtilib.score(PERFECT, USERS)
-    assert accuracy(mbtilib.score(PERFECT, mbtilib.read_corpus(USERS, id="participant"))) == {"calm": 1}
-    by_row = PERFECT.assign(item=range(1, 41))
+def test_ids_that_could_be_row_numbers_or_a_column_raise_a_question():
+    guesses = PERFECT.assign(calm=PERFECT["calm"].map({"y": 0.9, "n": 0.1}))
+    with pytest.raises(InputError, match=r"(?s)id='row'.*participant"):
+        mbtilib.score(guesses, USERS)
+    assert accuracy(mbtilib.score(guesses, mbtilib.read_corpus(USERS, id="participant"))) == {"calm": 1}
+    by_row = guesses.assign(item=range(1, 41))
     assert accuracy(mbtilib.score(by_row, mbtilib.read_corpus(USERS, id="row"))) == {"calm": 1}
 
 
@@ -34,10 +35,12 @@ def test_ids_that_could_be_row_numbers_or_a_column_raise_a_question(tmp_path):
 def test_a_run_folder_is_joined_by_the_ids_that_it_was_made_with(tmp_path):
     table = USERS.drop(columns="calm").assign(**{"E/I": USERS["calm"].map({"y": "I", "n": "E"})})
     named = mbtilib.read_corpus(table, id="participant")
+    numbered = mbtilib.read_corpus(table, id="row")
     with chat_server(lambda request: "[[9]]" if "tea" in request["messages"][1]["content"] else "[[1]]") as (url, _):
-        mbtilib.evaluate(model="mock", base_url=url, corpus=table, out=tmp_path / "rows")
+        mbtilib.evaluate(model="mock", base_url=url, corpus=numbered, out=tmp_path / "rows")
+        mbtilib.evaluate(model="mock", base_url=url, corpus=table[["text", "E/I"]], out=tmp_path / "no ids")
         mbtilib.evaluate(model="mock", base_url=url, corpus=named, out=tmp_path / "named")
-    for folder, right, wrong in ("rows", table, named), ("named", named, table):
+    for folder, right, wrong in ("rows", numbered, named), ("no ids", numbered, named), ("named", named, numbered):
         assert accuracy(mbtilib.score(tmp_path / folder, right)) == {"E/I": 1}
         with pytest.raises(InputError, match="was made with"):
             mbtilib.score(tmp_path / folder, wrong)
@@ -47,13 +50,13 @@ def test_a_row_for_each_post_is_gathered_by_user():
     posts = pd.DataFrame(
         {"user": list("abab"), "text": list("wxyz"), "calm": ["y", "n", "", "N"], "hour": list("pqrs")}
     )
-    corpus = mbtilib.read_corpus(posts)
+    corpus = mbtilib.read_corpus(posts, traits="calm")
     assert corpus.users["posts"].to_dict() == {"a": ["w", "y"], "b": ["x", "z"]}
     assert corpus.soft.to_dict() == {"calm": {"a": 1, "b": 0}}
     with pytest.raises(InputError, match=r"differ in likes.*`traits`"):
-        mbtilib.read_corpus(posts.assign(likes=range(4)))
+        mbtilib.read_corpus(posts.assign(likes=range(4)), traits="calm,likes")
     assert mbtilib.read_corpus(posts.assign(likes=range(4)), traits="calm").soft.equals(corpus.soft)
-    with pytest.raises(InputError, match="id='speaker'"):
+    with pytest.raises(InputError, match="tells the users apart"):
         mbtilib.read_corpus(posts.rename(columns={"user": "speaker"}))
 
 
@@ -68,21 +71,33 @@ def test_named_columns_displace_those_with_the_usual_names():
 
 
 def test_a_wide_table_may_mix_numbers_and_the_labels_own_words():
-    corpus = mbtilib.read_corpus(USERS.assign(size=range(40)), id="participant")
-    scores = mbtilib.score(PERFECT.assign(size=range(40), checked="yes", calm=PERFECT["calm"].str.upper()), corpus)
+    corpus = mbtilib.read_corpus(USERS.assign(size=range(40)), id="participant", traits="calm,size")
+    table = PERFECT.assign(size=range(40), checked="yes", calm=PERFECT["calm"].str.upper())
+    scores = mbtilib.score(table, corpus, prediction="calm,size")
     assert accuracy(scores) == {"calm": 1, "size": 1, "mean": 1}
 
 
 def test_predictions_for_a_column_that_is_not_a_trait_are_named():
     corpus = mbtilib.read_corpus(USERS.assign(size=range(40)), id="participant", traits="size")
     with pytest.warns(DataWarning, match="calm is not read as a trait"):
-        assert accuracy(mbtilib.score(PERFECT.assign(size=range(40), calm=1), corpus)) == {"size": 1}
+        assert accuracy(mbtilib.score(PERFECT.assign(size=np.linspace(2, 37, 40), calm=1), corpus)) == {"size": 1}
 
 
 def test_yes_no_traits_lead_with_accuracy_against_the_majority(tmp_path):
     USERS.to_csv(tmp_path / "corpus.csv", index=False)
     PERFECT.to_csv(tmp_path / "mine.csv", index=False)
-    words = ["score", "mine.csv", "--corpus", "corpus.csv", "--id", "participant"]
+    words = [
+        "score",
+        "mine.csv",
+        "--corpus",
+        "corpus.csv",
+        "--id",
+        "participant",
+        "--traits",
+        "calm",
+        "--prediction",
+        "calm",
+    ]
     brief = cli(*words, cwd=tmp_path)
     assert brief.stderr.startswith("Read corpus.csv: 40 users; ids from participant; text from text; labels from calm.")
     assert brief.stdout.startswith("Accuracy against the majority class")
@@ -109,5 +124,6 @@ def test_long_work_says_how_far_it_is(monkeypatch):
 
 
 def test_yes_and_no_for_one_trait_leave_the_numbers_of_another_soft():
-    table = read_predictions(PERFECT.assign(openness=2.5), mbtilib.read_corpus(USERS.assign(openness=1)))
+    corpus = mbtilib.read_corpus(USERS.assign(openness=1), id="participant")
+    table = read_predictions(PERFECT.assign(openness=2.5, calm="y"), corpus)
     assert set(zip(table["trait"], table["labels"], strict=True)) == {("calm", "hard"), ("openness", "soft")}

@@ -198,7 +198,7 @@ def test_linear_calibration_is_the_training_parts_line():
 
 
 def test_wide_tables_and_spreadsheet_numbers_read_as_the_long_table_does():
-    wide = PARTED.rename(columns={"prediction": "Openness"}).drop(columns="trait").assign(checked="yes")
+    wide = PARTED.rename(columns={"prediction": "Openness"}).drop(columns="trait")
     wide["split"] = wide["split"].map("{:.2E}".format)
     assert mbtilib.score(wide, CORPUS).table.equals(mbtilib.score(PARTED, CORPUS).table)
 

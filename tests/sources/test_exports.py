@@ -5,15 +5,14 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from advice import advice_lines, as_arguments, as_words
 from command import cli
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 import mbtilib
-from mbtilib import DataWarning, InputError
+from mbtilib import InputError
 from mbtilib.caller import listening
 from mbtilib.labels.panels import one_panel
-from mbtilib.sources import tables
+from mbtilib.sources import files
 
 GRID = pd.DataFrame({"ann": [1, 2, 3, 1, 2, 3, 1, 3], "bo": [1, 2, 3, 1, 3, 3, 2, 3], "cy": [1, 2, 2, 1, 2, 3, 1, 3]})
 KAPPA = fleiss_kappa(aggregate_raters(GRID.to_numpy())[0])
@@ -68,8 +67,9 @@ def test_label_studio_csv(tmp_path, cell):
     table = pd.DataFrame({"annotation_id": LONG.index, "annotator": LONG["rater"], "id": LONG["item"], "text": SHOWN})
     table = table.assign(lead_time=LONG.index / 7, created_at="2025-01-01", tone=LONG["rating"].map(cell.format))
     assert read(saved(tmp_path, table))[0] == {"tone": pytest.approx(KAPPA)}
-    with pytest.raises(InputError, match=r"(?s)whether to read 'batch' as the ratings.*rating='tone'"):
+    with pytest.raises(InputError, match="'batch' is the same for all the raters"):
         read(saved(tmp_path, table.assign(batch=LONG["item"] % 2)))
+    assert list(read(saved(tmp_path, table.assign(wit=table["tone"])))[0]) == ["tone", "wit"]
 
 
 def test_mturk_leaves_out_rejected_work(tmp_path):
@@ -111,10 +111,10 @@ def test_lewidi(tmp_path, year):
 
 def test_parquet_and_its_limits(tmp_path, monkeypatch):
     path = tmp_path / "ratings.parquet"
-    for table in LONG, LONG.set_index("item"), GRID.rename_axis("item").reset_index():
+    for table in LONG, LONG.set_index("item"), GRID.set_axis(["r1", "r2", "r3"], axis=1).reset_index(names="item"):
         table.to_parquet(path)
         assert list(read(path)[0].values()) == [pytest.approx(KAPPA)]
-    monkeypatch.setattr(tables, "MAX_CELLS", 10)
+    monkeypatch.setattr(files, "MAX_CELLS", 10)
     with pytest.raises(InputError, match="unpacks past"):
         read(path)
     path.write_text("item,rater,rating")
@@ -124,37 +124,13 @@ def test_parquet_and_its_limits(tmp_path, monkeypatch):
 
 FORMS = BY_RATER.rename(columns="How warm? [{}]".format).reset_index(names="Name")
 FORMS.insert(0, "Timestamp", ["2025/01/01", "2025/01/02", "2025/01/03"])
-IN_DOUBT = {
-    "forms": FORMS,
-    "raters in rows": BY_RATER.reset_index(names="rater"),
-    "raters under id": GRID.T.set_axis(["coder 1", "coder 2", "coder 3"]).add_prefix("x").reset_index(names="id"),
-    "a gold column": GRID.assign(gold=1).reset_index(names="item"),
-    "a column of lengths": GRID.assign(length=range(100, 108)).reset_index(names="item"),
-}
-
-
-@pytest.mark.parametrize("name", IN_DOUBT)
-def test_a_doubt_stops_the_command_and_the_options_that_it_prints_settle_it(tmp_path, name):
-    path = saved(tmp_path, IN_DOUBT[name])
-    words = as_words(advice_lines(cli("agreement", path).stderr)[0])
-    options = {flag.removeprefix("--"): value for flag, value in zip(words[::2], words[1::2], strict=True)}
-    assert list(read(path, **options)[0].values()) == [pytest.approx(KAPPA)]
-
-
-@pytest.mark.parametrize("name", IN_DOUBT)
-def test_a_doubt_stops_the_function_and_the_arguments_that_it_names_settle_it(tmp_path, name):
-    path = saved(tmp_path, IN_DOUBT[name])
-    with pytest.raises(InputError) as doubt:
-        read(path)
-    options = as_arguments(advice_lines(doubt.value)[0])
-    assert list(read(path, **options)[0].values()) == [pytest.approx(KAPPA)]
 
 
 @pytest.mark.parametrize("headings", [["low", "mid", "high"], ["cat", "dog", "bird"], [1, 2, 3]])
 def test_counts_are_not_taken_for_raters(tmp_path, headings):
     counts = pd.DataFrame(aggregate_raters(GRID.to_numpy())[0], columns=headings)
     with pytest.raises(InputError, match="counts of votes"):
-        read(saved(tmp_path, counts.reset_index(names="item")))
+        read(saved(tmp_path, counts.reset_index(names="item")), layout="raters-in-columns")
 
 
 @pytest.mark.filterwarnings("ignore::mbtilib.DataWarning")
@@ -165,7 +141,7 @@ def test_each_fitting_function_takes_the_columns_in_each_layout(fit):
     for table, options in (
         (renamed, {"item": "what", "rater": "who", "rating": "said"}),
         (renamed, {"item": "doc,line", "rater": "who", "rating": ["said"], "layout": "long"}),
-        (GRID.assign(other=9), {"rating": "ann,bo,cy", "layout": "raters-in-columns"}),
+        (GRID.assign(other=9), {"item": "row", "rating": "ann,bo,cy", "layout": "raters-in-columns"}),
         (BY_RATER.assign(age=30), {"rating": "Q*", "layout": "raters-in-rows"}),
     ):
         assert fit(table, **options).table["soft_label"].tolist() == pytest.approx(expected, abs=1e-6)
@@ -198,7 +174,8 @@ def test_integer_ids_keep_their_order_of_appearance_and_repeats_are_counted(seed
     rng = np.random.default_rng(seed)
     table = pd.DataFrame(rng.integers([0, -2, 1], [40, 5, 4], (90, 3)), columns=["item", "rater", "rating"])
     table["item"] *= 10 ** (3 * (seed % 3))
-    with pytest.warns(DataWarning, match=f" {table.duplicated(['item', 'rater']).sum()} ratings repeat"):
-        panel = one_panel(table)
+    with pytest.raises(InputError, match=f" {table.duplicated(['item', 'rater']).sum()} ratings repeat"):
+        one_panel(table)
+    panel = one_panel(table, repeats="all")
     assert list(panel.items) == list(table["item"].unique())
     assert panel.to_frame().astype(int).equals(table)

@@ -18,7 +18,7 @@ def folder(tmp_path, monkeypatch):
     """The working folder. It holds `ratings.csv`, and links that lead to it."""
     monkeypatch.chdir(tmp_path)
     Path("deep/down").mkdir(parents=True)
-    Path("ratings.csv").write_text("item,a,b\n1,1,2\n2,2,2\n3,1,1\n")
+    Path("ratings.csv").write_text("item,r1,r2\n1,1,2\n2,2,2\n3,1,1\n")
     Path("soft.csv").symlink_to("ratings.csv")
     Path("hard.csv").hardlink_to("ratings.csv")
     Path("short").symlink_to("deep/down")

@@ -6,9 +6,9 @@ import pytest
 from mbtilib import DataWarning, InputError
 from mbtilib.sources.ratings import read_ratings
 
-WIDE = pd.DataFrame({"item": ["007", "7"], "Ann": ["E+", "I-"], "Bo": ["e−", " I+ "]})
+WIDE = pd.DataFrame({"item": ["007", "7"], "A1": ["E+", "I-"], "A2": ["e−", " I+ "]})
 LONG = WIDE.melt("item", var_name="rater", value_name="rating")
-EXPECTED = {("007", "Ann", "E+"), ("007", "Bo", "E-"), ("7", "Ann", "I-"), ("7", "Bo", "I+")}
+EXPECTED = {("007", "A1", "E+"), ("007", "A2", "E-"), ("7", "A1", "I-"), ("7", "A2", "I+")}
 
 
 def rows(source, levels=None):
@@ -21,7 +21,7 @@ def test_every_shape_and_format(table, tmp_path):
     table.to_csv(tmp_path / "r.tsv", sep="\t", index=False, encoding="utf-16")
     table.to_excel(tmp_path / "r.xlsx", index=False, startrow=2)
     table.to_json(tmp_path / "r.jsonl", orient="records", lines=True)
-    records = [{"id": item, "annotation": {"E/I": {"Ann": a, "Bo": b}}} for item, a, b in WIDE.to_numpy()]
+    records = [{"id": item, "annotation": {"E/I": {"A1": a, "A2": b}}} for item, a, b in WIDE.to_numpy()]
     (tmp_path / "release.jsonl").write_text("\n".join(map(json.dumps, records)))
     for source in table, *tmp_path.iterdir():
         assert rows(source) == {"E/I": EXPECTED}, source
@@ -44,33 +44,33 @@ def test_big_five_with_a_column_for_each_trait():
         ),
         ("item,rater,rating\na,x,1\na,y,2\nb,x,3a", "row 4: unknown level '3a'"),
         ("item,rater,rating\na,x,1\n,y,2", "row 3: the item is blank"),
-        ("1\t2\t0\n1\t3\t1\n2\t2\t0", "no header"),
-        ("a,E+,I-\nb,I-,I-\nc,E+,E-", "no header"),
-        ("item,rating\na,1", "no column is known to hold the rater"),
+        ("1\t2\t0\n1\t3\t1\n2\t2\t0", "no_header=True"),
+        ("a,E+,I-\nb,I-,I-\nc,E+,E-", "no_header=True"),
+        ("item,rating\na,1", "which column holds the raters"),
     ],
 )
 def test_mistakes_are_named(tmp_path, text, message):
     (tmp_path / "r.csv").write_text(text)
     with pytest.raises(InputError, match=message):
-        read_ratings(tmp_path / "r.csv")
+        read_ratings(tmp_path / "r.csv", layout="long")
 
 
-def test_repeats_are_counted_and_reported():
-    with pytest.warns(DataWarning, match=r"1 ratings repeat a rater and item \(first: Ann on 007\)"):
-        assert len(read_ratings(pd.concat([LONG, LONG[:1]]))["E/I"].item) == 5
+def test_a_repeat_is_named():
+    with pytest.raises(InputError, match=r"1 ratings repeat a rater and an item \(first: A1 on 007\)"):
+        read_ratings(pd.concat([LONG, LONG[:1]]))
 
 
 @pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
 def test_items_and_raters_keep_the_tables_order_when_ratings_are_missing():
-    wide = pd.DataFrame({"item": list("cab"), "x": [None, 1, 2], "y": [3, None, 2]})
+    wide = pd.DataFrame({"item": list("cab"), "r1": [None, 1, 2], "r2": [3, None, 2]})
     for table in wide, wide.melt("item", var_name="rater", value_name="rating").iloc[[0, 3, 1, 4, 2, 5]]:
         (panel,) = read_ratings(table).values()
-        assert (list(panel.items), list(panel.raters)) == (list("cab"), list("xy"))
-        assert sorted(panel.to_frame().astype(str).agg("".join, axis=1)) == ["ax1", "bx2", "by2", "cy3"]
+        assert (list(panel.items), list(panel.raters)) == (list("cab"), ["r1", "r2"])
+        assert sorted(panel.to_frame().astype(str).agg("".join, axis=1)) == ["ar11", "br12", "br22", "cr23"]
 
 
 def test_a_full_stop_after_a_level_makes_no_new_one():
-    table = pd.DataFrame({"item": [1, 2], "Ann": ["low", "high"], "Bo": ["Low.", "high"]})
+    table = pd.DataFrame({"item": [1, 2], "A1": ["low", "high"], "A2": ["Low.", "high"]})
     assert read_ratings(table)["trait"].levels == ("high", "low")
     assert list(read_ratings(table, "low,high")["trait"].level) == [0, 1, 0, 1]
 
@@ -86,4 +86,4 @@ def test_a_full_stop_after_a_level_makes_no_new_one():
 def test_ids_that_a_spreadsheet_may_have_spoilt_are_named(tmp_path, item, rater, said):
     (tmp_path / "r.csv").write_text(f"item,rater,rating\n8,Ann,1\n{item},{rater},2\n")
     with pytest.warns(DataWarning, match=said):
-        read_ratings(tmp_path / "r.csv")
+        read_ratings(tmp_path / "r.csv", layout="long")

@@ -23,7 +23,7 @@ def test_a_tag_counts_as_a_space_in_the_audit_and_in_cleaning(tag):
 def test_features_are_those_of_the_text_without_tags():
     posts = ["I like {0}tea{1}{2}we had a cup" + "{2}more tea" * n for n in range(6)]
     tagged, plain = (
-        features(pd.DataFrame({"text": [post.format(*marks) for post in posts], "calm": [1, 3, 2, 5, 4, 4]}))
+        features(pd.DataFrame({"text": [post.format(*marks) for post in posts], "openness": [1, 3, 2, 5, 4, 4]}))
         for marks in (("<i>", "</i>", "<br>"), ("", "", "\n"))
     )
     pd.testing.assert_frame_equal(tagged, plain)

@@ -5,7 +5,6 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
-from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,6 +19,8 @@ from mbtilib.traits import DIMENSIONS, trait_name
 
 # `mbtilib run` sets this to JSON: the notebook's `section`, its `home` folder, and the `out` that it publishes to.
 RUN_VARIABLE = "MBTILIB_RUN"
+# The metadata of an output that says how a user's file was read. `mbtilib run` repeats it in the terminal.
+ACCOUNT = "account"
 _PLAIN = (str, int, float, list, tuple, dict, type(None))
 
 
@@ -67,8 +68,9 @@ _Dimension = Annotated[str, AfterValidator(_dimension)]
 
 TYPES: dict[str, Any] = {
     **dict.fromkeys(["predictions", "corpus", "linked", "stress_run", "dictionary", "weak"], _Path),
-    **dict.fromkeys(["item", "rater", "rating", "text_column", "trait_columns", "run_prediction"], _Names),
-    **dict.fromkeys(["offline", "show_text", "anonymize", "embeddings"], bool),
+    **dict.fromkeys(["item", "rater", "rating", "trait_column"], _Names),
+    **dict.fromkeys(["text_column", "trait_columns", "run_prediction"], _Names),
+    **dict.fromkeys(["offline", "show_text", "anonymize", "embeddings", "no_header"], bool),
     "out": Annotated[str, BeforeValidator(str)],
     "formats": Annotated[list[Literal["png", "pdf", "svg"]], _List],
     "style": Annotated[str, BeforeValidator(str), AfterValidator(_style)],
@@ -82,7 +84,8 @@ TYPES: dict[str, Any] = {
     "reading": Literal["first", "final"],
     "runs": Annotated[list[_Path], _List],
     "levels": Annotated[list[str], _List],
-    "layout": Literal["", "long", "raters-in-columns", "raters-in-rows"],
+    "layout": Literal["", "long", "raters-in-columns", "raters-in-rows", "levels-in-columns"],
+    "repeats": Literal["", "all", "first", "last"],
     "ratings": _Path | list[_Path],
     "id_column": str,
 }
@@ -120,12 +123,7 @@ def in_kernel(namespace: Mapping[str, Any]) -> dict[str, Any]:
                 if not source.startswith("# Parameters\n"):
                     break
     if not cells:
-        before = takewhile(lambda item: type(item[1]).__name__ != "Section", namespace.items())
-        return {
-            name: value
-            for name, value in before
-            if not name.startswith("_") and (name in TYPES or isinstance(value, _PLAIN)) and name not in ("In", "Out")
-        }
+        return _before_the_first_section(namespace)
     defaults = {}
     for cell in cells[:2]:
         for name in cell.keys() & namespace.keys():
@@ -134,6 +132,17 @@ def in_kernel(namespace: Mapping[str, Any]) -> dict[str, Any]:
             with suppress(ValueError):  # a computed value, such as a key from the environment, is no parameter
                 defaults[name] = ast.literal_eval(cell[name])
     return {name: defaults[name] for name in namespace if name in defaults}
+
+
+def _before_the_first_section(namespace: Mapping[str, Any]) -> dict[str, Any]:
+    values = {}
+    for name, value in namespace.items():
+        if type(value).__name__ == "Section":
+            break
+        is_ipythons = name.startswith("_") or name in ("In", "Out")
+        if not is_ipythons and (name in TYPES or isinstance(value, _PLAIN)):
+            values[name] = value
+    return values
 
 
 def checked(name: str, value: object, default: object = None, *, section: str = "", home: Path = Path()) -> Any:
@@ -175,7 +184,9 @@ def as_typed(parameters: Mapping[str, Any]) -> str:
 def paths(parameters: Mapping[str, Any]) -> list[Path]:
     """The files that these parameters point to: in a folder, its tables."""
     named = paths_among(parameters)
-    files = [file for path in named for file in (sorted(path.glob("*.csv")) if path.is_dir() else [path])]
+    files = []
+    for path in named:
+        files += sorted(path.glob("*.csv")) if path.is_dir() else [path]
     return [file for file in files if file.is_file()]
 
 

@@ -2,12 +2,11 @@
 
 import pandas as pd
 
-from mbtilib import datasets, plots
+from mbtilib import plots
 from mbtilib.sources.bundled import ROOT
 
 # Each plot, a committed figure's table, and the column that it must show.
 FIGURES = [
-    (plots.accuracy_gap, "table-10", "value"),
     (plots.against_chance, "random-ratings", "share"),
     (plots.against_constant, "table-05-s-rmse", "value"),
     (plots.audit, "audit", "share"),
@@ -41,6 +40,4 @@ FIGURES = [
 
 
 def table_of(name):
-    if name == "table-10":  # no notebook draws it, so it has no committed table
-        return datasets.reported(name).query("method == 'psycot' and trait != 'overall'")
     return pd.read_csv(ROOT / f"figures/{name}.csv")

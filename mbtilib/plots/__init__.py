@@ -22,7 +22,6 @@ from mbtilib.plots.ratings import (
 )
 from mbtilib.plots.saving import save
 from mbtilib.plots.systems import (
-    accuracy_gap,
     against_constant,
     baseline,
     consistency,

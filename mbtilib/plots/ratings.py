@@ -408,8 +408,6 @@ def against_chance(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArra
         - `ratings`: Where the ratings come from. A line marks the share of the `given` ones.
         - `share`: The share of labels that are not extreme, from 0 to 1.
         - `low`, `high` (optional): The ends of an interval around the share.
-        - `group` (optional): A part of the scale that the share is of. Each group gets its own marker, and no line is
-          drawn.
     ax : array-like of Axes, optional
         The axes to draw on, one for each trait. The default is a new figure.
 
@@ -435,12 +433,11 @@ def against_chance(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArra
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        grouped = "group" in part
         given = part["share"][part["ratings"] == "given"]
-        if len(given) and not grouped:
+        if len(given):
             ax.axvline(given.iloc[0], **GUIDE)
-        dots(part, "ratings", "share", "group" if grouped else None, ax)
-        ax.set(xlabel="Share of labels" if grouped else "Non-extreme share", xlim=(-0.04, 1), xticks=[0, 0.5, 1])
+        dots(part, "ratings", "share", None, ax)
+        ax.set(xlabel="Non-extreme share", xlim=(-0.04, 1), xticks=[0, 0.5, 1])
 
     return panels(table, "trait", draw, ax, height=1.4)
 

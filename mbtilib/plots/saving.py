@@ -91,7 +91,7 @@ def save(
     return file
 
 
-def write_files(figure: Figure, files: dict[str, Path], venue: venues.Venue = venues.VENUES[venues.DEFAULT]) -> None:
+def write_files(figure: Figure, files: dict[str, Path], venue: venues.Venue) -> None:
     """Save a notebook's figure in each format, at the venue's column or page: whichever it was drawn for."""
     _write(figure, files, venue.page if figure.get_figwidth() > WIDE else venue.column, None)
 

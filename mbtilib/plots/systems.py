@@ -5,7 +5,6 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from mbtilib.display import display_name
-from mbtilib.errors import InputError
 from mbtilib.plots.drawing import (
     AS_GIVEN,
     GREY,
@@ -299,59 +298,6 @@ def distribution(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
     columns = 1 if "scale" in table and (table["scale"] == "own").any() else 3
     return panels(table, "system", draw, ax, height=1.4, columns=columns)
-
-
-@plot_of("model trait metric", numbers="value")
-def accuracy_gap(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
-    """Plot each model's accuracy beside its macro-F1.
-
-    A wide gap between the two means that the model favours one pole, or that it gave unreadable answers.
-
-    Parameters
-    ----------
-    table : DataFrame
-        A row for each model, trait and metric, all of one prompting method. The columns are:
-
-        - `model`: The language model.
-        - `trait`: The trait that was rated, such as E/I.
-        - `metric`: Either `accuracy` or `macro_f1`.
-        - `value`: The score, in percent.
-    ax : array-like of Axes, optional
-        The axes to draw on, one for each trait. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each trait.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The figure shows Table 10 of the paper, whose Appendix F.2 discusses this gap. A wide gap can come from a lean to
-    one letter, or from answers that could not be read; `metrics.confusion_matrices` helps to tell which.
-
-    Examples
-    --------
-    >>> table = mbtilib.datasets.reported("table-10").query("method == 'psycot' and trait == 'J/P'")
-    >>> len(mbtilib.plots.accuracy_gap(table)[0].get_yticks())
-    6
-    """
-
-    def draw(part: pd.DataFrame, ax: Axes) -> None:
-        scores = part.pivot_table("value", "model", "metric", sort=False)
-        ax.hlines(range(len(scores)), scores["macro_f1"], scores["accuracy"], color=GREY, linewidth=0.8)
-        points(scores["accuracy"], range(len(scores)), 0, display_name("accuracy"), ax)
-        points(scores["macro_f1"], range(len(scores)), 1, display_name("macro_f1"), ax, hollow=True)
-        rows(list(map(display_name, scores.index)), ax, xlabel="Score (%)")
-
-    table = apart(table, "model", "trait", "metric")
-    if not {"accuracy", "macro_f1"} <= set(table.dropna(subset="value")["metric"]):
-        raise InputError("This plot needs rows whose metric is accuracy, and rows whose metric is macro_f1.")
-    return panels(table, "trait", draw, ax, height=0.5 + 0.16 * table["model"].nunique(), sharex=True)
 
 
 @plot_of("system trait", numbers="share")

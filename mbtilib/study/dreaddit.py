@@ -7,23 +7,12 @@ from scipy.special import ndtri
 from mbtilib import stats
 from mbtilib.core.bootstrap import estimated
 from mbtilib.core.metrics import mean
-from mbtilib.llm.answers import read_stress
+from mbtilib.llm.answers import read_stress  # noqa: F401 (the notebook calls it from here)
 from mbtilib.scoring.conditions import StressCounts, round_scores, summary
 from mbtilib.sources.bundled import expand
 from mbtilib.sources.dreaddit import read_answers
 from mbtilib.sources.predictions import CONSTRAINED, OK
 from mbtilib.traits import MIDPOINT
-
-__all__ = [
-    "detection",
-    "exact_tests",
-    "gaps",
-    "origin",
-    "profile_directions",
-    "profile_signal",
-    "read_stress",
-    "scores",
-]
 
 REPEATS = 10  # of the cross-validation in `held_out`
 
@@ -114,15 +103,6 @@ def profile_directions(lines: pd.DataFrame) -> pd.DataFrame:
     return table.fillna(0).astype(int).rename_axis(columns=None).reset_index()
 
 
-def profile_signal(profiles: pd.DataFrame, truth: pd.Series, *, seed: int = 0) -> pd.DataFrame:
-    """How well each system's ratings alone predict stress, with no language model to read them.
-
-    `accuracy` is a logistic regression's, in percent, over ten repeats of five-fold validation. A soft system also has
-    its `gain` over the same model's hard one, paired by post.
-    """
-    return signal_table(held_out(profiles, truth, seed=seed))
-
-
 def held_out(profiles: pd.DataFrame, truth: pd.Series, *, seed: int = 0) -> pd.DataFrame:
     """How often, in percent, each post (row) is predicted correctly from each model, kind of labels and system."""
     from sklearn.model_selection import RepeatedStratifiedKFold  # slow to import, and other sections do without
@@ -137,7 +117,11 @@ def held_out(profiles: pd.DataFrame, truth: pd.Series, *, seed: int = 0) -> pd.D
 
 
 def signal_table(right: pd.DataFrame) -> pd.DataFrame:
-    """The table of `profile_signal`, from the result of `held_out`."""
+    """How well each system's ratings alone predict stress, from the result of `held_out`.
+
+    `accuracy` is a logistic regression's, in percent, over ten repeats of five-fold validation. A soft system also has
+    its `gain` over the same model's hard one, paired by post.
+    """
     rows, by_labels = [], right.droplevel(2, axis=1)
     for (model, labels, system), own in right.items():
         rows.append({"system": system, "accuracy": own.mean()})

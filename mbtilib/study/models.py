@@ -1,7 +1,7 @@
 """For the notebook on models: the scores of Tables 5, 9 and 10, and their layouts.
 
-Scores have one long form: `model, method, trait, metric, value, sd, origin`. The notebook also imports from here the
-public names of `answer_distribution` and `baseline_and_ceiling`.
+Scores have one long form: `model, method, trait, metric, value, sd, origin`. The notebooks also call some functions of
+`answer_distribution` and `baseline_and_ceiling` through this module.
 """
 
 from collections.abc import Iterable, Sequence
@@ -10,27 +10,15 @@ import numpy as np
 import pandas as pd
 
 from mbtilib import metrics
-from mbtilib.display import display_name
 from mbtilib.errors import InputError, some, warn
 from mbtilib.metrics import Bins
 from mbtilib.scoring.averaging import over_rounds
 from mbtilib.sources.bundled import reported
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.predictions import REPLIED
-from mbtilib.study.answer_distribution import polarisation, pole_bias, score_distribution, with_model_and_method
-from mbtilib.study.baseline_and_ceiling import majority_scores, noise_ceiling
+from mbtilib.study.answer_distribution import polarisation, pole_bias, score_distribution, with_model_and_method  # noqa: F401
+from mbtilib.study.baseline_and_ceiling import majority_scores, noise_ceiling  # noqa: F401
 from mbtilib.traits import DIMENSIONS
-
-__all__ = [
-    "as_printed",
-    "beat_constant",
-    "majority_scores",
-    "noise_ceiling",
-    "polarisation",
-    "pole_bias",
-    "score_distribution",
-    "wide",
-]
 
 OVERALL = "overall"
 AS_REPORTED = "as reported"
@@ -92,20 +80,6 @@ def overall(scores: pd.DataFrame, metric: str) -> pd.Series:
     return by_trait.dropna().mean(axis=1).rename(metric)
 
 
-def wide(scores: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
-    """Scores in the layout of Tables 5, 9 and 10: a row for each system, and a column for each trait and metric.
-
-    Errors also get the `rank` of each method among its model's methods, averaged over the cells.
-    """
-    table = cells(scores, names)
-    table = table.assign(column=table["trait"] + " " + table["metric"])
-    layout = table.pivot_table("value", ROW, "column", sort=False).rename_axis(columns=None)
-    if not set(table["metric"]) & set(metrics.HARD_METRICS):
-        ranks = [mean_rank(part, names).to_frame().assign(origin=origin) for origin, part in table.groupby("origin")]
-        layout = layout.join(pd.concat(ranks).set_index("origin", append=True))
-    return layout.reset_index()
-
-
 def table_cells(scores: pd.DataFrame, names: Sequence[str], constant: pd.DataFrame) -> pd.DataFrame:
     """A row for each cell of Table 5, 9 or 10: the `constant` baseline's, the systems', and those of the last columns.
 
@@ -147,22 +121,6 @@ def side_by_side(table: pd.DataFrame) -> pd.DataFrame:
         if field in part and part[field].notna().any()
     }
     return pd.DataFrame(columns, rows.index.unique()).reset_index(col_level=1)
-
-
-def as_printed(scores: pd.DataFrame, names: Sequence[str], constant: pd.DataFrame) -> pd.DataFrame:
-    """Scores as text in the paper's layout, under the `constant` baseline's row, for the `layout` of `Section.table`.
-
-    The cells are those of `table_cells`, with two decimals and their SDs. A backbone's name is followed by the origin
-    of its scores, unless they are as reported.
-    """
-    table = table_cells(scores, names, constant).dropna(subset="value")
-    texts = table["value"].map(lambda value: value if isinstance(value, str) else f"{value:.2f}")
-    texts += table.pop("sd").map("±{:.2f}".format).replace("±nan", "")
-    origins = (" (" + table["origin"] + ")").mask(table["origin"].isin([AS_REPORTED, BASELINE["origin"]]), "")
-    named = table.replace({"metric": {"accuracy": "Acc.", "macro_f1": "F1"}})[[*SYSTEM, "trait", "metric"]]
-    table = table.assign(**named.map(display_name)).assign(value=texts, model=lambda rows: rows["model"] + origins)
-    layout = side_by_side(table).drop(columns="origin", level=1).fillna("")
-    return layout.rename(columns={"model": "Backbone", "method": "Method", "rank": "Rank"})
 
 
 def rmse_and_mae(scores: pd.DataFrame) -> pd.DataFrame:

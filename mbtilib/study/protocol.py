@@ -23,9 +23,7 @@ from mbtilib.scoring.score import Scores, score
 from mbtilib.sources import partitions
 from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.tables import Source
-from mbtilib.text.features import groups
-
-__all__ = ["by_binning", "controls", "detectable_error", "false_alarms", "groups", "ranking", "reruns"]
+from mbtilib.text.features import groups  # noqa: F401 (the notebook calls it from here)
 
 FIXED = "fixed systems"
 NO_SIGNAL = "retrained, no signal"
@@ -33,6 +31,7 @@ EQUAL_SIGNAL = "retrained, equal signal"
 NULLS = (FIXED, NO_SIGNAL, EQUAL_SIGNAL)
 MOST_USERS = 500  # of a corpus, in the simulation of false alarms
 BATCH = 100  # simulated pairs of systems that are held at once
+SELECTED_TERMS = 300  # in the control that selects words before splitting
 FEATURES = 20  # of a simulated system that is retrained
 
 
@@ -149,15 +148,13 @@ def shuffled_control(corpus: Corpus, tests: pd.DataFrame, views: Mapping[str, Vi
         )
 
 
-def early_selection(
-    view: View, labels: pd.DataFrame, tests: pd.DataFrame, *, keep: int = 300, seed: int = 0
-) -> pd.DataFrame:
+def early_selection(view: View, labels: pd.DataFrame, tests: pd.DataFrame, *, seed: int = 0) -> pd.DataFrame:
     """The test correlation with shuffled labels, when terms are selected on all users or on the training part."""
     values = (learners.Shared().fit_transform(view.values) > 0).astype(float)
 
     def selected(y: np.ndarray, seen: np.ndarray) -> np.ndarray:
         with np.errstate(invalid="ignore"):  # a term that every user has does not vary
-            selector = SelectKBest(_r_squared, k=min(keep, values.shape[1])).fit(values[seen], y[seen])
+            selector = SelectKBest(_r_squared, k=min(SELECTED_TERMS, values.shape[1])).fit(values[seen], y[seen])
         return selector.transform(values).toarray()
 
     rows = []

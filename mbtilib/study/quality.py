@@ -9,14 +9,12 @@ from scipy import sparse
 from mbtilib.core.bootstrap import estimated
 from mbtilib.core.metrics import mean_f1
 from mbtilib.errors import InputError
-from mbtilib.labels.agreement import accuracy_by_level
+from mbtilib.labels.agreement import accuracy_by_level  # noqa: F401 (the notebook calls it from here)
 from mbtilib.sources.corpus import Corpus
 from mbtilib.study.inputs import Inputs
 from mbtilib.text.audit import Audit, audit
 from mbtilib.text.rules import TYPE_CODE
 from mbtilib.traits import DIMENSIONS, USERS_PER_POLE
-
-__all__ = ["accuracy_by_level", "as_it_is", "before_and_after", "label_shifts", "naming_own_type"]
 
 MIN_USERS = 20
 MOST_USERS = 10_000

@@ -70,7 +70,7 @@ def show(table: pd.DataFrame) -> None:
     Parameters
     ----------
     table : pandas.DataFrame
-        The table. Its index is not shown, and neither are any rows after the first 80. Numbers get three decimals at
+        The table. Its index is not shown, and neither are any rows after the first 100. Numbers get three decimals at
         most, and a p-value is never rounded to 0.
 
     See Also

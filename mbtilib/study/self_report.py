@@ -16,8 +16,6 @@ from mbtilib import stats
 from mbtilib.sources.corpus import Corpus
 from mbtilib.traits import DIMENSIONS
 
-__all__ = ["orders", "relabelled"]
-
 PER_TYPE = 6
 TYPES = np.array(list(product([0, 1], repeat=4)))  # a row for each type: 1 is a dimension's second letter
 ONE_RUN_FITS = 0.8  # of the letters. Where it fits less, a source is taken as two sorted runs, one after the other

@@ -18,8 +18,6 @@ from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.predictions import OK
 from mbtilib.sources.tables import Source
 
-__all__ = ["across_sources", "any_signal", "id_neighbours", "leads"]
-
 NEIGHBOURS = 4
 PENALTY = 1.0  # of the ridge in the permutation test. It is fixed, so that no label has a say in it
 MOST_SOURCES = 10

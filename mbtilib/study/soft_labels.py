@@ -25,19 +25,6 @@ from mbtilib.labels.simulate import as_panel, graded_ratings, two_types
 from mbtilib.sources.tables import Source
 from mbtilib.traits import poles
 
-__all__ = [
-    "cases",
-    "controls",
-    "convergence",
-    "histograms",
-    "inversions",
-    "mapping",
-    "on_held_out",
-    "on_simulated",
-    "populations",
-    "weak_ratings",
-]
-
 FIFTHS = np.arange(6) / 5  # their edges
 FLOOR = 1e-3  # the least chance that a method is charged for, since the paper's can be exactly 0
 SETS = 60  # of simulated ratings in a control
@@ -98,7 +85,8 @@ def controls(fit: Fit, *, tol: float = RELEASE_TOLERANCE, seed: int = 0) -> pd.D
     interval for the given ratings, and the middle 95% of the simulations for the others.
     """
     panel = fit.panel
-    counts = pd.DataFrame({"inner": [_by_distance(fit).drop("extreme").sum()], "of": len(panel.items)})
+    in_fifths, _ = np.histogram(fit.table["soft_label"], FIFTHS)
+    counts = pd.DataFrame({"inner": [in_fifths[1:-1].sum()], "of": len(panel.items)})
     given = stats.with_share(counts, "inner", "of").assign(ratings="given")
     accuracy, weak = _accuracy_and_weakness(panel)
     worlds = {
@@ -269,11 +257,6 @@ def _with_patterns(fit: Fit) -> pd.DataFrame:
         for start, end in pairwise(counts.indptr)
     ]
     return fit.table.assign(pattern=pd.Series(texts).take(patterns.of_item).to_numpy())
-
-
-def _by_distance(fit: Fit) -> pd.Series:
-    fifths, _ = np.histogram(fit.table["soft_label"], FIFTHS)
-    return pd.Series(fifths).groupby(["extreme", "relative", "middle", "relative", "extreme"], sort=False).sum()[::-1]
 
 
 def _shape(panel: Panel) -> tuple[int, int, int]:

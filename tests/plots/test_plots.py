@@ -153,8 +153,3 @@ def test_a_runs_name_is_printed_as_given_and_its_origin_is_a_note():
 def test_sizes_of_almost_equal_power_share_one_curve():
     table = pd.DataFrame({"entries": [72, 286, 300] * 2, "lead": [0] * 3 + [10] * 3, "power": np.linspace(0, 1, 6)})
     assert key(plots.power(table))[1:] == ["72 entries", "286 and 300 entries"]
-
-
-def test_accuracy_gap_refuses_a_table_of_other_metrics():
-    with pytest.raises(InputError, match="macro_f1"):
-        plots.accuracy_gap(datasets.reported("table-5"))

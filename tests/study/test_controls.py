@@ -99,7 +99,8 @@ def test_soft_profiles_gain_nothing_where_the_hard_label_is_all_there_is_to_know
     truth = pd.Series(np.where((soft > 0.5) ^ (rng.random(300) < 0.2), "yes", "no"))
     kinds = {"soft": soft, "hard": soft.round()}
     rows = [pd.DataFrame({"item": range(300), "prediction": v, "labels": k, "system": k}) for k, v in kinds.items()]
-    found = dreaddit.profile_signal(pd.concat(rows).assign(model="m", trait="E/I"), truth).set_index("system")
+    right = dreaddit.held_out(pd.concat(rows).assign(model="m", trait="E/I"), truth)
+    found = dreaddit.signal_table(right).set_index("system")
     assert found.loc["soft", "low"] <= 0
 
 

@@ -64,7 +64,7 @@ def test_soft_profiles_in_the_logs_are_reversed(counted):
 
 
 def test_what_soft_scores_gain_over_hard_labels(real):
-    found = dreaddit.profile_signal(real.profiles, real.stress_truth).dropna()
+    found = dreaddit.signal_table(dreaddit.held_out(real.profiles, real.stress_truth)).dropna()
     assert list(found["accuracy"]) == pytest.approx([66.1, 71.4, 65.0], abs=0.2)
     assert list(found["p_value"]) == pytest.approx([0.12, 0, 0], abs=0.01)
 
@@ -78,7 +78,8 @@ def test_profiles_move_the_threshold(counted):
 def test_ratings_that_separate_the_posts_predict_every_one():
     truth = pd.Series(["no", "yes"] * 10)
     profiles = pd.DataFrame({"system": "a", "item": truth.index, "trait": "E/I", "prediction": [0.2, 0.7] * 10})
-    assert list(dreaddit.profile_signal(profiles.assign(model="a", labels="soft"), truth)["accuracy"]) == [100]
+    right = dreaddit.held_out(profiles.assign(model="a", labels="soft"), truth)
+    assert list(dreaddit.signal_table(right)["accuracy"]) == [100]
 
 
 def test_with_no_run_the_replies_are_the_authors():
@@ -96,5 +97,5 @@ def test_what_the_rule_for_scores_at_the_median_changes(real, ties, beat_the_cut
     soft = real.profiles.query("labels == 'soft'").fillna({"prediction": 0.5})
     upper_half = soft.groupby(["model", "trait"])["prediction"].rank(method=ties, pct=True) > 0.5
     halves = soft.assign(prediction=upper_half.astype(float), labels="hard", system="cut")
-    found = dreaddit.profile_signal(pd.concat([soft, halves]), real.stress_truth)
+    found = dreaddit.signal_table(dreaddit.held_out(pd.concat([soft, halves]), real.stress_truth))
     assert list(found.query("low > 0")["system"].str.removesuffix(" zero-shot")) == beat_the_cut

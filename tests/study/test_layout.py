@@ -7,17 +7,19 @@ import pytest
 from mbtilib import plots
 from mbtilib.study import models
 from mbtilib.study.section import Section
+from mbtilib.typeset.cells import as_cells
 
 
 def test_table_5_has_the_papers_form_and_a_run_on_other_users_never_wins(counted):
     scores, constant = counted.scores(), counted.constant.query("bins == 'release'")
     mine = scores.query("model == 'gpt-4o'").assign(value=lambda table: table["value"] / 10, users=72)
     both = pd.concat([scores, models.with_origin(mine, "your run", 286)], ignore_index=True)
-    shown = models.as_printed(both, ["s_rmse", "s_mae"], constant)
-    assert shown.iloc[0, :4].tolist() == ["Baseline", "", "2.66", "2.29"]
-    column = shown["E/I", "S-RMSE: emphasis"].tolist()
-    assert column[1:5] == ["bold", "underline", "", ""] and "3.11±0.00" in shown["E/I", "S-RMSE"].tolist()
-    assert shown.iloc[-4, 0] == "GPT-4o (your run, n = 72 †)" and not any(column[-4:])
+    shown = as_cells(models.side_by_side(models.table_cells(both, ["s_rmse", "s_mae"], constant)), 2)
+    texts = shown.map(lambda cell: cell.text)
+    assert texts.iloc[0, :5].tolist() == ["Baseline", "", "recomputed", "2.66", "2.29"]
+    emphasis = [cell.emphasis for cell in shown["E/I", "S-RMSE"]]
+    assert emphasis[1:5] == ["bold", "underline", "", ""] and "3.11±0.00" in texts["E/I", "S-RMSE"].tolist()
+    assert texts.iloc[-4, :3].tolist() == ["GPT-4o", "Zero-shot", "your run, n = 72 †"] and not any(emphasis[-4:])
     best = models.beat_constant(both, constant)
     assert best[["best", "best_system"]].equals(models.beat_constant(scores, constant)[["best", "best_system"]])
 

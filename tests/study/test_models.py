@@ -8,6 +8,7 @@ from mbtilib.sources.corpus import read_corpus
 from mbtilib.sources.predictions import read_predictions
 from mbtilib.study import models
 from mbtilib.study.baseline_and_ceiling import noise_ceilings
+from mbtilib.typeset.cells import as_cells
 
 
 def test_baseline_of_the_release(counted):
@@ -88,10 +89,11 @@ def test_a_reported_score_that_the_constant_rounds_to_does_not_beat_it():
 
 
 def test_the_layouts_of_the_paper(counted):
-    table = models.wide(counted.scores(), ["s_rmse", "s_mae"])
-    assert table.shape == (24, 12)
-    first = table.iloc[0]
-    assert list(first[["model", "method", "E/I s_rmse", "E/I s_mae"]]) == ["gpt-4o-mini", "zero-shot", 2.78, 2.17]
+    cells = models.table_cells(counted.scores(), ["s_rmse", "s_mae"], counted.constant.query("bins == 'release'"))
+    systems = models.side_by_side(cells.drop(columns=["sd", "emphasis"])).iloc[1:]  # the baseline comes first
+    assert systems.shape == (24, 12)
+    columns = [("", "model"), ("", "method"), ("E/I", "s_rmse"), ("E/I", "s_mae")]
+    assert list(systems.iloc[0][columns]) == ["gpt-4o-mini", "zero-shot", 2.78, 2.17]
     majority = models.majority_scores(counted.labels).set_index(["trait", "metric"])["value"]
     assert list(majority["E/I"]) == pytest.approx([100 * 160 / 286, 100 * 160 / (160 + 286)])
 
@@ -130,7 +132,8 @@ def test_one_binnings_ceiling_is_the_same_alone_as_with_the_others(counted):
 
 def test_the_baseline_heads_the_printed_table_and_one_system_beats_it(counted):
     scores, constant = counted.scores(), counted.constant.query("bins == 'release'")
-    assert list(models.as_printed(scores, ["s_rmse"], constant)["E/I", "S-RMSE"][:2]) == ["2.66", "2.78"]
+    shown = as_cells(models.side_by_side(models.table_cells(scores, ["s_rmse"], constant)), 2)
+    assert [cell.text for cell in shown["E/I", "S-RMSE"][:2]] == ["2.66", "2.78"]
     assert list(models.beat_constant(scores, constant).set_index("trait").loc["mean", ["better", "systems"]]) == [1, 24]
 
 

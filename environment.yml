@@ -8,7 +8,6 @@ dependencies:
   - beautifulsoup4>=4.13.5
   - cycler>=0.12
   - filelock>=3.16
-  - fonttools>=4.53
   - ipykernel>=6.29
   - ipython>=8.18
   - ipywidgets>=8.1

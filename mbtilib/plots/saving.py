@@ -5,11 +5,9 @@ from copy import deepcopy
 from numbers import Real
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 import matplotlib.pyplot as plt
 import numpy as np
-from fontTools import subset
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -23,9 +21,6 @@ _UNDATED: dict[str, dict] = {"png": {"Software": None}, "pdf": {"CreationDate": 
 # `savefig` would give the figure a layout engine if the settings asked for one, and would then draw it twice.
 _EXACT: Any = {"figure.constrained_layout.use": False, "figure.autolayout": False, "savefig.bbox": None}
 _EXACT |= HOUSE.find_all("fonttype|text.hinting$")
-# A PDF places each glyph itself, so it needs none of a font's rules for kerning and the like. Reading them takes half
-# the time of saving one, and matplotlib has no setting for it. If fontTools renames its list, saving is only slower.
-_UNUSED_IN_FONTS = [*subset.Options().drop_tables, "GDEF", "GPOS", "GSUB", "MATH", "kern"]
 
 
 def save(
@@ -104,8 +99,7 @@ def _write(figure: Figure, files: dict[str, Path], width: float, height: float |
         label_once(figure.panels)
     else:
         figure.set_size_inches(width, height or old_height * min(width / old_width, 1))
-    small_fonts = patch.object(subset.Options, "_drop_tables_default", _UNUSED_IN_FONTS, create=True)
-    with plt.rc_context(house_settings() | _EXACT), small_fonts:
+    with plt.rc_context(house_settings() | _EXACT):
         if not is_fitted:
             fit([ax for ax in figure.axes if ax.get_visible()], may_grow=height is None)
         figure.set_layout_engine(None)

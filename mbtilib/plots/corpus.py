@@ -7,6 +7,7 @@ from mbtilib.plots.drawing import (
     GUIDE,
     bars,
     dots,
+    in_own_words,
     one_panel,
     plot_of,
 )
@@ -92,4 +93,13 @@ def cleaning(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """
     ax = one_panel(ax)
     ax.axhline(50, label="Chance", **GUIDE)
-    return bars(table, "trait", "macro_f1", "stage", ax, xlabel="Trait", ylabel="Macro-F1 (%)", ylim=(0, 100))
+    return bars(
+        in_own_words(table, "stage"),
+        "trait",
+        "macro_f1",
+        "stage",
+        ax,
+        xlabel="Trait",
+        ylabel="Macro-F1 (%)",
+        ylim=(0, 100),
+    )

@@ -3,8 +3,7 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mbtilib.display import display_name
-from mbtilib.plots.drawing import GUIDE, AxesArray, colour, panels, plot_of, points, rows, share_axis
+from mbtilib.plots.drawing import GUIDE, AxesArray, colour, display_names, panels, plot_of, points, rows, share_axis
 
 
 @plot_of("model trait", numbers="matrices two_class_min two_class_max three_class_min three_class_max")
@@ -21,6 +20,6 @@ def possible_shares(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArr
         for needed, label, width in (False, "If some were unreadable", 0.8), (True, "Some must be unreadable", 4):
             own = part[(part["matrices"] == 0) == needed].dropna(subset="three_class_min")
             ax.hlines(own.index, own["three_class_min"], own["three_class_max"], colour(1), lw=width, label=label)
-        rows(list(map(display_name, part["model"])), ax, **share_axis(part["trait"].iloc[0]))
+        rows(list(display_names(part, "model")), ax, **share_axis(part["trait"].iloc[0]))
 
     return panels(table, "trait", draw, ax, height=0.5 + 0.16 * table["model"].nunique())

@@ -13,7 +13,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from pandas.api.types import infer_dtype
 
-from mbtilib.display import display_name
+from mbtilib.display import display_name, own_words
 from mbtilib.errors import InputError, some, warn
 from mbtilib.plots.fitting import Sheet, add_legend, fit, label_once
 from mbtilib.plots.style import COLUMN, HOUSE, PAGE, house_settings
@@ -125,8 +125,18 @@ def panels(
     made = new_axes(ax, len(parts), height, columns, **{"sharey": True} | sharing)
     for each, (name, part) in zip(made, parts, strict=True):
         draw(part, each)
-        each.set_title(each.get_title() or display_name(name), y=1, **AS_GIVEN)  # `y` spares a search for a place
+        each.set_title(each.get_title() or display_name(name, by), y=1, **AS_GIVEN)  # `y` spares a search for a place
     return made
+
+
+def display_names(table: pd.DataFrame, column: str) -> pd.Series:
+    """A column of names as text, in which mbtilib's own codes are spelt out."""
+    return table[column].map(lambda name: display_name(name, column)).astype(str)
+
+
+def in_own_words(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """The table with capitals in these columns, which hold the project's own words and never a user's names."""
+    return table.assign(**{column: table[column].map(own_words) for column in columns})
 
 
 def apart(table: pd.DataFrame, name: str, *keys: str) -> pd.DataFrame:
@@ -134,11 +144,11 @@ def apart(table: pd.DataFrame, name: str, *keys: str) -> pd.DataFrame:
 
     That is usually the first column, which holds the group in a table that was made with `by=`.
     """
-    names, known = table[name].map(display_name), [name, *keys]
+    names, known = display_names(table, name), [name, *keys]
     for column in [table.columns[0], *table.select_dtypes(exclude="float")]:
         if table.duplicated([*known, column]).sum() < table.duplicated(known).sum():
             known.append(column)
-            names = (names + ", ").where(names != "", "") + table[column].map(display_name).astype(str)
+            names = (names + ", ").where(names != "", "") + display_names(table, column)
     return table.assign(**{name: names})
 
 
@@ -149,7 +159,7 @@ def bars(table: pd.DataFrame, x: str, y: str, hue: str | None, ax: Axes, **axis:
         ax.bar(at, part[y], width, color=colour(n), hatch=hatch, edgecolor="white", linewidth=0.4, label=label)
         if "low" in part:
             ax.vlines(at, part["low"], part["high"], color=mpl.rcParams["text.color"], linewidth=0.7)
-    ax.set_xticks(range(table[x].nunique()), list(map(display_name, table[x].unique())), **AS_GIVEN)
+    ax.set_xticks(range(table[x].nunique()), [display_name(name, x) for name in table[x].unique()], **AS_GIVEN)
     ax.set(**axis)
     return ax
 
@@ -169,7 +179,7 @@ def dots(table: pd.DataFrame, y: str, x: str, hue: str | None, ax: Axes, whole: 
         points(part[x], at, n, label, ax)
         if "low" in part:
             ax.hlines(at, part["low"], part["high"], color=colour(n), linewidth=0.9)
-    return rows(list(map(display_name, whole[y].unique())), ax, **axis)
+    return rows([display_name(name, y) for name in whole[y].unique()], ax, **axis)
 
 
 def rows(labels: Sequence[str], ax: Axes, **axis: Any) -> Axes:
@@ -222,4 +232,4 @@ def _groups(table: pd.DataFrame, along: str, hue: str | None, whole: pd.DataFram
     for n, name in enumerate(hues):
         part = table[table[hue] == name] if hue else table
         at = pd.Index(whole[along].unique()).get_indexer(part[along]) + (n % places - (places - 1) / 2) * width
-        yield n, display_name(name), part, at, width
+        yield n, display_name(name, hue) if hue else "", part, at, width

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from mbtilib.core.stats import LEVEL, POWER
-from mbtilib.display import display_name
+from mbtilib.display import display_name, own_words
 from mbtilib.errors import InputError
 from mbtilib.plots.drawing import (
     GREY,
@@ -15,7 +15,9 @@ from mbtilib.plots.drawing import (
     apart,
     benchmarks,
     colour,
+    display_names,
     dots,
+    in_own_words,
     look,
     one_panel,
     panels,
@@ -67,7 +69,7 @@ def balance(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     top = 1.08 * table[["random_mean", "given_mean"]].max(axis=None)
     ax.plot([0, top], [0, top], label="As random", **GUIDE)
     for n, (kind, part) in enumerate(table.groupby("kind", sort=False)):
-        points(part["random_mean"], part["given_mean"], n, display_name(kind), ax, hollow=True)
+        points(part["random_mean"], part["given_mean"], n, own_words(kind), ax, hollow=True)
     ax.set(xlabel="Mean gap in random splits (SDs)", ylabel="In balanced splits (SDs)", xlim=(0, top), ylim=(0, top))
     return ax
 
@@ -129,7 +131,7 @@ def leaderboard(
     board = apart(with_columns(table.dropna(subset="value")).assign(row=""), "row", "system").reset_index(drop=True)
     is_control = board.reindex(columns=["control"])["control"].eq(True)
     fewer = board["users"] < board.groupby("row")["users"].transform("max")
-    names = board["system"].map(display_name) + board["users"].map(" (n = {}) †".format).where(fewer, "")
+    names = display_names(board, "system") + board["users"].map(" (n = {}) †".format).where(fewer, "")
     groups = board.groupby("row", sort=False)["users"].idxmax()  # the row of each group that has the most users
     ax = one_panel(ax, 0.9 + 0.12 * len(board) + 0.1 * len(groups))
     for at, fullest in enumerate(groups[::-1]):
@@ -140,7 +142,7 @@ def leaderboard(
         kinds = board["trained"].map({True: "Trained on labels", False: "Not trained on labels"})
         board = board.assign(row=names, look=kinds.mask(is_control, "Control: reads no text"))
     if reported:
-        label = f"{display_name(reported[0])},\nas reported; saw no labels"
+        label = f"{display_name(reported[0], 'system')},\nas reported; saw no labels"
         ax.axvline(reported[1], color=colour(3), linestyle="-.", linewidth=0.8, label=label)
     return dots(board, "row", "value", "look", ax, xlabel=f"Mean {display_name(metric)}")
 
@@ -186,7 +188,7 @@ def reruns(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax = one_panel(ax)
     ax.axhline(LEVEL, label="The promised level", **GUIDE)
     for n, (test, part) in enumerate(table.groupby("test", sort=False)):
-        ax.plot(part["rounds"], part["share"], linestyle=LINES[n % len(LINES)], label=display_name(test), **look(n))
+        ax.plot(part["rounds"], part["share"], linestyle=LINES[n % len(LINES)], label=own_words(test), **look(n))
         ax.fill_between(part["rounds"], part["low"], part["high"], color=colour(n), alpha=0.15, linewidth=0)
     ax.set(xscale="log", xlabel="Reruns on the same posts", ylabel="Share of false alarms", ylim=(0, 1))
     ax.set_xticks(table["rounds"].unique(), table["rounds"].unique().astype(str))
@@ -237,7 +239,7 @@ def false_alarms(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
         ax.axvline(LEVEL, label="The promised level", **GUIDE)
         dots(part, "test", "share", None, ax, xlabel="Share of false alarms")
 
-    return panels(table, "null", draw, ax, height=1.4, sharex=True)
+    return panels(in_own_words(table, "null", "test"), "null", draw, ax, height=1.4, sharex=True)
 
 
 @plot_of(numbers="entries lead power")

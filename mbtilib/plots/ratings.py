@@ -20,6 +20,7 @@ from mbtilib.plots.drawing import (
     colour,
     dots,
     heatmap,
+    in_own_words,
     look,
     new_axes,
     one_panel,
@@ -75,7 +76,8 @@ def rater_accuracy(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArra
         dots(part, "level", "accuracy", "rater", ax, xlabel="Accuracy")
         ax.axvline(GATE_ACCURACY, label=f"Gate ({GATE_ACCURACY})", **GUIDE)
 
-    table = apart(table.assign(level=table.get("level", "overall")), "level", "trait", "rater")
+    levels = table["level"].replace("overall", "Overall") if "level" in table else "Overall"
+    table = apart(table.assign(level=levels), "level", "trait", "rater")
     height = 0.5 + 0.3 * table.groupby("trait")["level"].nunique().max()
     return panels(table, "trait", draw, ax, height=height, sharex=True, sharey=False)
 
@@ -436,7 +438,7 @@ def against_chance(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArra
         given = part["share"][part["ratings"] == "given"]
         if len(given):
             ax.axvline(given.iloc[0], **GUIDE)
-        dots(part, "ratings", "share", None, ax)
+        dots(in_own_words(part, "ratings"), "ratings", "share", None, ax)
         ax.set(xlabel="Non-extreme share", xlim=(-0.04, 1), xticks=[0, 0.5, 1])
 
     return panels(table, "trait", draw, ax, height=1.4)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mbtilib.display import display_name
+from mbtilib.display import display_name, own_words
 from mbtilib.plots.drawing import (
     AS_GIVEN,
     GREY,
@@ -15,7 +15,9 @@ from mbtilib.plots.drawing import (
     benchmarks,
     bubbles,
     colour,
+    display_names,
     dots,
+    in_own_words,
     one_panel,
     panels,
     plot_of,
@@ -25,6 +27,20 @@ from mbtilib.plots.drawing import (
     with_columns,
 )
 from mbtilib.traits import poles
+
+# `differences` draws any column, so it cannot take a column to hold our own words. These are the labels that the
+# study's notebooks give it, by column.
+_STUDY_LABELS = {
+    "comparison": ("hard - none", "soft - none", "soft - hard"),
+    "condition": ("hard", "soft"),
+    "measure": ("yes rate", "criterion"),
+    "population": ("normal", "uniform", "bimodal"),
+    "ratings": ("given", "two types (simulated)"),
+    "reading": ("first answer", "final answer"),
+    "source": ("all",),
+    "test": ("paired by post",),
+    "trained": ("on the other sources", "on all sources"),
+}
 
 
 @plot_of("bins trait metric", numbers="value")
@@ -68,7 +84,8 @@ def baseline(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        dots(part.assign(bins=part["bins"] + " bins"), "trait", "value", "bins", ax, xlabel="Error in bins")
+        named = in_own_words(part.assign(bins=part["bins"] + " bins"), "bins")
+        dots(named, "trait", "value", "bins", ax, xlabel="Error in bins")
 
     return panels(table, "metric", draw, ax, height=0.5 + 0.3 * table["trait"].nunique())
 
@@ -124,9 +141,9 @@ def against_constant(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesAr
     systems = table[["model", "method", "origin"]].drop_duplicates(ignore_index=True)
     origins = [origin for origin in systems["origin"].unique() if origin != "as reported"]
     notes = {origin: f" [{number}]" for number, origin in enumerate(origins, start=1)}
-    models = systems["model"].map(display_name) + systems["origin"].map(lambda origin: notes.get(origin, ""))
+    models = display_names(systems, "model") + systems["origin"].map(lambda origin: notes.get(origin, ""))
     starts = models != models.shift()
-    labels = (models + ":  ").where(starts, "") + systems["method"].map(display_name)
+    labels = (models + ":  ").where(starts, "") + display_names(systems, "method")
     labels = labels.mask(systems["method"].isin(["other", ""]), models)
     placed = table.merge(systems.reset_index(names="row"))
 
@@ -234,7 +251,7 @@ def consistency(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     >>> sum(len(line.get_xdata()) for line in mbtilib.plots.consistency(table)[0].lines[1:])
     24
     """
-    methods = table["method"].map(display_name)
+    methods = display_names(table, "method")
     named = table.assign(group=methods.where(table["origin"] == "as reported", table["origin"]))
     groups = list(named["group"].unique())
 
@@ -395,7 +412,7 @@ def stress(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
         ax.vlines(range(len(means)), 2 * means["value"] - means["high"], means["high"], colour(0))
         for at, value in enumerate(means["value"]):
             ax.annotate(f"{value:.2f}", (at, value), xytext=(4, -2.5), textcoords="offset points")
-        ax.set_xticks(list(place.values()), list(map(display_name, place)), **AS_GIVEN)
+        ax.set_xticks(list(place.values()), list(map(own_words, place)), **AS_GIVEN)
         ax.set(xlabel="Profile in the prompt", ylabel="Score (%)", xlim=(-0.5, len(place) - 0.3))
 
     return panels(table, "metric", draw, ax, height=1.9)
@@ -455,7 +472,12 @@ def differences(
     [0.2]
     """
     table = with_columns(table, rows, by, hue, numbers="estimate")
-    table = apart(table.assign(look=table[hue] if hue else ""), "look", rows, by)
+    for column in (rows, by, hue):
+        if column in _STUDY_LABELS:
+            spellings = {label: own_words(label) for label in _STUDY_LABELS[column]}
+            table = table.replace({column: spellings})
+    looks = display_names(table, hue) if hue else ""
+    table = apart(table.assign(look=looks), "look", rows, by)
     if not hue and table[rows].nunique() == 1 < table["look"].nunique():  # one row would hold all the marks
         table = table.assign(**{rows: table["look"], "look": ""})
     count = table[by].nunique()
@@ -511,4 +533,5 @@ def profiles(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
         bubbles(part["rated"], part["shown"], part["count"], cells["count"].max(), "line", ax)
         ax.set(xlabel="Degree of I, N, F or P, as rated", ylabel="As shown", xlim=(-0.1, 1.1), ylim=(-0.1, 1.1))
 
-    return panels(cells.assign(condition=cells["condition"] + " profiles"), "condition", draw, ax, height=2)
+    titled = in_own_words(cells.assign(condition=cells["condition"] + " profiles"), "condition")
+    return panels(titled, "condition", draw, ax, height=2)

@@ -7,6 +7,7 @@ import os
 import platform
 import re
 from base64 import b64encode
+from collections.abc import Collection
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
@@ -21,7 +22,7 @@ from matplotlib.figure import Figure
 
 from mbtilib import venues
 from mbtilib.caller import in_a_notebook, show_warnings_as_notes, spell_options
-from mbtilib.display import SIMULATED
+from mbtilib.display import SIMULATED, own_words
 from mbtilib.errors import InputError
 from mbtilib.plots.saving import write_files
 from mbtilib.plots.style import use_style
@@ -41,6 +42,14 @@ if TYPE_CHECKING:
     from mbtilib.study.exhibits.widgets import Explorer
 
 PACKAGES = ("mbtilib", "matplotlib", "numpy", "pandas", "papermill", "scikit-learn", "scipy", "seaborn", "statsmodels")
+# The columns that each section's tables fill with the project's own words, and never with a user's names.
+OWN_WORDS = {
+    "quality": ("issue", "reason"),
+    "soft-labels": ("population", "ratings"),
+    "models": ("bins", "metric", "told_apart"),
+    "dreaddit": ("comparison", "condition", "measure", "reading", "test"),
+    "protocol": ("kind", "labels"),
+}
 
 
 def say(text: str) -> None:
@@ -211,7 +220,8 @@ class Section:
         """
         title, note, simulated = self._captioned(name, table, title, note, simulated)
         exhibit = _exhibit("table", name, title, paper, note, ["csv", "tex"])
-        shown = as_cells(table if layout is None else layout, digits)
+        printed = table if layout is None else layout
+        shown = as_cells(_with_capitals(printed, OWN_WORDS.get(self.name, ())), digits)
         csv, tex = self._hand_in(exhibit)
         write_text(tex, table_floats(shown, _caption(exhibit), f"tab:{slug(name)}", self._venue))
         _save_table(csv, table, simulated)
@@ -413,6 +423,15 @@ class Section:
         if vars(self.inputs).get("benchmark_replies") is not None:  # asking for the attribute would load the logs
             hashes |= release.registry("logs")
         return hashes
+
+
+def _with_capitals(table: pd.DataFrame, columns: Collection[str]) -> pd.DataFrame:
+    """A copy of the table in which the text of these columns is written as the project's own words."""
+    table = table.copy()
+    for at, (name, values) in enumerate(table.items()):
+        if name in columns and pd.api.types.is_string_dtype(values):
+            table.isetitem(at, values.map(own_words, na_action="ignore"))
+    return table
 
 
 def _as_prose(text: str) -> Markdown:

@@ -7,6 +7,7 @@ A column `X` may have companions, which are folded into its cells. `X: SD` follo
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate, groupby, pairwise
 
 import numpy as np
@@ -17,7 +18,6 @@ from mbtilib.typeset.text import ems
 
 COMPANIONS = (": SD", ": mark", ": emphasis", ": footnote")
 _NUMBER = re.compile(r"[<−+-]?\.?\d|$")
-_VERBATIM = ("feature", "members", "group", "pattern", "rater", "level", "note")  # columns of text that is not ours
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,9 @@ class Cell:
     footnote: str = ""
 
 
-def as_cells(table: pd.DataFrame, digits: int, ours: Collection[str] | None = None) -> pd.DataFrame:
+def as_cells(
+    table: pd.DataFrame, digits: int, ours: Collection[str] | None = None, as_given: Collection[str] = ()
+) -> pd.DataFrame:
     """A `Cell` for each value. Every column's label is a tuple: its groups, outermost first, and then its heading.
 
     The headings in `ours` are put into words, and by default all that are in lower case. So are mbtilib's own names in
@@ -44,8 +46,6 @@ def as_cells(table: pd.DataFrame, digits: int, ours: Collection[str] | None = No
     columns = list(zip(labels, (column for _, column in table.items()), strict=True))
     named, blank = dict(columns), pd.Series(None, table.index, object)
     letters: dict[str, str] = {}
-    # Outside the study's notebooks, a system or a trait may be a user's even if it has a name like ours.
-    verbatim = _VERBATIM if ours is None else (*_VERBATIM, "system", "a", "b", "trait")
     ours = {name for label in labels for name in label if name.islower()} if ours is None else ours
 
     def cell(text: str, sd: str, mark: str, emphasis: str, footnote: str) -> Cell:
@@ -59,7 +59,9 @@ def as_cells(table: pd.DataFrame, digits: int, ours: Collection[str] | None = No
     for (*groups, name), column in (each for each in columns if each[0] not in companions):
         sd, *marks = (named.get((*groups, name + ending), blank) for ending in COMPANIONS)
         places = digits if is_p_value(name) else _decimals([*column, *sd], digits)
-        values = _texts(column, places, name, display_name if name in ours and name not in verbatim else str)
+        values = _texts(
+            column, places, name, partial(display_name, column=name) if name in ours and name not in as_given else str
+        )
         shown.append(list(map(cell, values, *(_texts(each, places) for each in (sd, *marks)))))
         *outer, inner = (heading(group)[1] if group in ours else group for group in groups)
         called = table.attrs.get("metric", name) if name == "value" else name  # a leaderboard says what it holds

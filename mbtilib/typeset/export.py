@@ -14,6 +14,8 @@ from mbtilib.scoring.score import Scores
 from mbtilib.typeset.cells import as_cells
 from mbtilib.typeset.latex import table_floats
 
+_USERS_NAMES = ("system", "a", "b", "trait")  # in a user's results these are their own, even one called `style`
+
 
 def to_latex(
     table: pd.DataFrame | pd.Series | Scores | Agreement,
@@ -95,7 +97,18 @@ def to_latex(
     if any(table.index.names) or not pd.api.types.is_integer_dtype(table.index):
         names = [name or "" for name in table.index.names]
         table = table.reset_index(names=names, col_level=-1, allow_duplicates=True)
-    is_result = "metric" in table.attrs or ({"low", "gate"} & set(table) and {"system", "trait"} & set(table))
-    ours = RESULT_COLUMNS & set(table) if is_result else set()
+    ours = RESULT_COLUMNS & set(table) if _is_result(table) else set()
     table = table.drop(columns=[name for name in ours & {"sd", "note"} if not table[name].any()])
-    return table_floats(as_cells(table, digits, ours), str(caption or ""), label or "", venues.widths(venue))
+    return table_floats(
+        as_cells(table, digits, ours, as_given=_USERS_NAMES), str(caption or ""), label or "", venues.widths(venue)
+    )
+
+
+def _is_result(table: pd.DataFrame) -> bool:
+    """Whether this is a leaderboard, or has the headings of a table from `score`, `compare` or `agreement`."""
+    if "metric" in table.attrs:  # `Scores.leaderboard` sets it
+        return True
+    headings = set(table)
+    names_its_rows = "system" in headings or "trait" in headings
+    has_interval_or_gate = "low" in headings or "gate" in headings
+    return names_its_rows and has_interval_or_gate

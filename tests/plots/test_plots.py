@@ -150,6 +150,22 @@ def test_a_runs_name_is_printed_as_given_and_its_origin_is_a_note():
     assert names(axes) == ["LSA+SVR [1]"] and key(axes)[-1] == "[1] your run, n = 71"
 
 
+def test_a_users_traits_raters_and_groups_are_printed_as_given_even_if_they_are_our_codes_elsewhere():
+    table = pd.DataFrame({"trait": "style", "level": "weak", "rater": ["guide", "welch"], "accuracy": 0.9})
+    axes = plots.rater_accuracy(table)
+    assert (axes[0].get_title(), names(axes), key(axes)[:2]) == ("style", ["weak"], ["guide", "welch"])
+    groups = pd.DataFrame({"condition": ["hard", "constant"], "trait": "accuracy", "test": "binomial", "estimate": 0.1})
+    axes = plots.differences(groups)
+    assert (axes[0].get_title(), names(axes)) == ("accuracy", ["hard", "constant"])
+
+
+def test_a_system_is_spelt_only_if_its_whole_name_is_one_of_our_codes():
+    systems = ["stack+traits", "gpt-4o psycot+calibrated", "text+style", "final answer", "kaggle"]
+    board = pd.DataFrame({"system": systems, "trained": True, "users": 9, "value": 1.0, "constant": 2.0})
+    printed = [" ".join(name.split()) for name in names(plots.leaderboard(board))]
+    assert printed == ["Stack + traits", "GPT-4o PsyCoT + calibrated", "text+style", "final answer", "kaggle"]
+
+
 def test_sizes_of_almost_equal_power_share_one_curve():
     table = pd.DataFrame({"entries": [72, 286, 300] * 2, "lead": [0] * 3 + [10] * 3, "power": np.linspace(0, 1, 6)})
     assert key(plots.power(table))[1:] == ["72 entries", "286 and 300 entries"]

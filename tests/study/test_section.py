@@ -128,6 +128,14 @@ def test_a_notebook_that_is_run_alone_never_replaces_its_input(tmp_path, name, s
     assert [path.read_text() for path in tmp_path.rglob("*.*")] == ["mine"]
 
 
+@pytest.mark.parametrize(("section", "condition"), [("dreaddit", "Soft"), ("mine", "soft")])
+def test_only_a_column_that_is_known_to_hold_our_own_words_gets_capitals(tmp_path, section, condition):
+    table = pd.DataFrame({"condition": ["soft"], "site": "paper", "system": "raw text", "metric": "s_rmse"})
+    Section(section, {"out": tmp_path, "offline": True, "venue": "neurips"}).table("t", table, "A table")
+    assert f"{condition} & paper & raw text & S-RMSE" in (tmp_path / "tables/t.tex").read_text(encoding="utf-8")
+    assert pd.read_csv(tmp_path / "tables/t.csv").equals(table)
+
+
 def test_a_number_gets_no_digit_that_it_does_not_have_and_limits_are_grouped():
     table = pd.DataFrame({"printed": [63.64, 2.8], "value": [63.63636, -1e-9], "low": [1.0, 2.0], "high": [3.0, None]})
     shown = as_cells(table.assign(p_factor=[0.0001, -2]), 3)

@@ -36,7 +36,10 @@ def test_text_stays_text_and_p_stays_above_zero():
     assert "\\caption{R\\&D}\n\\label{tab:t}" in text and "{@{}lrr@{}}" in text
 
 
-@pytest.mark.parametrize("name", ["LSA+SVR", "my model - v2", "style+lsa", "all tokens", "gpt-4o tuned"])
+@pytest.mark.parametrize(
+    "name",
+    ["LSA+SVR", "my model - v2", "style+lsa", "all tokens", "gpt-4o tuned", "text+style", "weak signal", "gpt-4o raw"],
+)
 def test_a_users_name_is_printed_as_given(name):
     assert display_name(name) == name
     assert to_latex(pd.DataFrame({name: [name]}, index=[name])).count(name) == 3
@@ -45,6 +48,26 @@ def test_a_users_name_is_printed_as_given(name):
 def test_our_own_names_are_put_into_words_once():
     names = {"gpt-4o zero-shot (hard)": "GPT-4o zero-shot (hard)", "stack+traits": "Stack + traits"}
     assert all(display_name(name) == words == display_name(words) for name, words in names.items())
+
+
+@pytest.mark.parametrize(
+    ("column", "spelling"), [("system", "Style"), ("trait", "style"), ("rater", "style"), ("source", "style")]
+)
+def test_a_code_is_spelt_only_in_its_own_column(column, spelling):
+    assert display_name("style", column) == spelling
+
+
+@pytest.mark.parametrize(
+    ("columns", "heading"),
+    [
+        (["system", "low"], "p (Holm)"),
+        (["trait", "gate"], "p (Holm)"),
+        (["system", "score"], r"p\_holm"),
+        (["source", "low"], r"p\_holm"),
+    ],
+)
+def test_the_headings_alone_say_whether_a_table_is_one_of_our_results(columns, heading):
+    assert heading in to_latex(pd.DataFrame([["x", 0.1, 0.5]], columns=[*columns, "p_holm"]))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
-from mbtilib.display import display_name
+from mbtilib.display import own_words
 from mbtilib.sources.output import FORMULA
 from mbtilib.typeset.cells import COMPANIONS, as_cells
 from mbtilib.typeset.page import to_html
@@ -89,7 +89,7 @@ def agrees(text, value):
     if number := re.fullmatch(r"(<?)(−?\d+(?:\.(\d+))?)", text):
         shown, half = float(number[2].replace("−", "-")), 0.5001 * 10 ** -len(number[3] or "")
         return float(value) < shown if number[1] else abs(float(value) - shown) <= half
-    return text in (value, display_name(value), {"True": "yes", "False": "no"}.get(value))
+    return text in (value, own_words(value), {"True": "yes", "False": "no"}.get(value))
 
 
 def check_csv(table, footnotes, csv):

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from jinja2 import Environment, StrictUndefined, Template
 
 from mbtilib import stats
-from mbtilib.display import display_name
+from mbtilib.display import display_name, own_words
 from mbtilib.errors import InputError
 
 FOLDER = Path(__file__).parents[1] / "wording"
@@ -69,6 +69,7 @@ def template(text: str) -> Template:
         "interval": stats.in_words,
         "p": stats.p_text,
         "name": display_name,
+        "own_words": own_words,
         "listed": _listed,
         "each": lambda numbers, spec: ", ".join(f"{name} {number:{spec}}" for name, number in numbers.items()),
     }

@@ -1,10 +1,14 @@
-"""Each figure of the study: a table and an optional `ax` in, axes out.
+"""The study's figures. Each plot's docstring names the columns that it reads, and all of them work alike.
 
-A run saves each figure's table beside it as CSV, and that table redraws it. Every plot fits its text to the axes
-that it is given, and `save` writes any figure at the width of a paper's column or page.
+A plot takes a table and an optional `ax`. It draws on the given axes, or else on a new figure, and returns the axes. A
+plot with several panels takes and returns an array of axes. Every plot fits its text to the room that it has, and warns
+with `DataWarning` if it cannot.
+
+A plot raises `InputError` if the table is empty, lacks a column that is needed or has text in place of numbers, or if
+`ax` holds too few axes. A run saves each figure's table beside it as CSV, and that table redraws it. `save` writes any
+figure at the width of a paper's column or page.
 """
 
-# ruff: noqa: F401 (every function that is imported here is public)
 from mbtilib.plots.corpus import audit, cleaning
 from mbtilib.plots.evaluation import balance, false_alarms, features, leaderboard, power, reruns, selection
 from mbtilib.plots.ratings import (
@@ -33,4 +37,35 @@ from mbtilib.plots.systems import (
     stress,
 )
 
-__all__ = sorted(name for name, each in globals().items() if callable(each))
+__all__ = [
+    "against_chance",
+    "against_constant",
+    "audit",
+    "balance",
+    "baseline",
+    "cases",
+    "cleaning",
+    "confusion",
+    "consistency",
+    "convergence",
+    "differences",
+    "distribution",
+    "false_alarms",
+    "features",
+    "held_out",
+    "histograms",
+    "inversions",
+    "kappa",
+    "label_shifts",
+    "leaderboard",
+    "mapping",
+    "overall",
+    "pole_bias",
+    "power",
+    "profiles",
+    "rater_accuracy",
+    "reruns",
+    "save",
+    "selection",
+    "stress",
+]

@@ -37,33 +37,11 @@ def balance(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     table : DataFrame
-        A row for each variable, as from `mbtilib.balance`. The columns are:
-
-        - `kind`: The kind of variable, which sets its marker.
-        - `given_mean`: The mean gap between the test and training parts of the given splits, in standard deviations.
-        - `random_mean`: The same gap in random splits.
+        There is a row for each variable, as from `mbtilib.balance`. `given_mean` is the mean gap between the two parts
+        of the given splits, in standard deviations, and `random_mean` is that gap in random splits. Each `kind` of
+        variable gets its own marker.
     ax : Axes, optional
-        The axes to draw on. The default is a new figure.
-
-    Returns
-    -------
-    Axes
-        The axes that were drawn on.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed.
-
-    Notes
-    -----
-    The check follows Section 2.2 of Chin and Wright.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"kind": ["trait"], "given_mean": 0.02, "random_mean": 0.1})
-    >>> mbtilib.plots.balance(table).lines[-1].get_xydata().tolist()
-    [[0.1, 0.02]]
+        The axes to draw on.
     """
     ax = one_panel(ax, 2.2)
     top = 1.08 * table[["random_mean", "given_mean"]].max(axis=None)
@@ -78,52 +56,24 @@ def balance(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 def leaderboard(
     table: pd.DataFrame, ax: Axes | None = None, *, metric: str = "", reported: tuple[str, float] | None = None
 ) -> Axes:
-    """Plot each system's score with its interval, against the constant's score.
+    """Plot each system's score against that of the constant, a baseline that gives every user the same prediction.
 
-    The constant is a baseline that gives every user the same prediction. A system that was scored on fewer users than
-    the others is marked with a dagger. If the scores are by group, as from `score(..., by="source")`, each group gets a
-    row with its own constant, and each system gets a marker.
+    A dagger marks a system that was scored on fewer users than the others. If the scores are by group, as from
+    `score(..., by="source")`, each group gets a row with its own constant, and each system gets a marker.
 
     Parameters
     ----------
     table : DataFrame
-        A row for each system, as from `score(...).leaderboard()`. The columns are:
-
-        - `system`: The name of a model or other predictor.
-        - `trained`: Whether the system was trained on the labels.
-        - `users`: The number of users that it was scored on.
-        - `value`: Its score.
-        - `constant`: The constant's score on the same users.
-        - `low`, `high` (optional): The ends of an interval around the score.
-        - `ceiling` (optional): The noise ceiling, an estimate of the best score that the raters' errors allow.
-        - `control` (optional): Whether the system is a control, which reads no text.
+        There is a row for each `system`, as from `score(...).leaderboard()`. It says whether the system was `trained`
+        on the labels, on how many `users` it was scored, its score (`value`), and the `constant`'s score. The optional
+        `low` and `high` give an interval. An optional `ceiling` is the best score that the raters' errors allow, and an
+        optional `control` is true for a system that reads no text.
     ax : Axes, optional
-        The axes to draw on. The default is a new figure.
+        The axes to draw on.
     metric : str, optional
-        The metric that the values are of. It names the horizontal axis. The default is the one that was given to
-        `.leaderboard()`, or else S-RMSE.
+        The metric that names the horizontal axis. The default is the one given to `.leaderboard()`, or else S-RMSE.
     reported : tuple of (str, float), optional
         The name and score of one of the paper's systems, to mark with a line.
-
-    Returns
-    -------
-    Axes
-        The axes that were drawn on.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed.
-
-    Notes
-    -----
-    The comparison follows Section 3 of Chin and Wright.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"system": ["mine"], "trained": True, "users": 286, "value": 2.6, "constant": 2.8})
-    >>> [label.get_text() for label in mbtilib.plots.leaderboard(table).get_yticklabels()]
-    ['mine']
     """
     if "metric" in table and table["metric"].nunique() > 1:
         raise InputError("The table holds several metrics, which cannot share an axis. Plot `scores.leaderboard()`.")
@@ -156,34 +106,10 @@ def reruns(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     table : DataFrame
-        A row for each test and number of reruns, as from `study.protocol.reruns`. The columns are:
-
-        - `test`: The significance test.
-        - `rounds`: The number of reruns on the same posts.
-        - `share`: The share of simulations with a false alarm, from 0 to 1.
-        - `low`, `high`: The ends of an interval around the share.
+        There is a row for each `test` and number of `rounds` on the same posts. `share` is the share of simulations
+        with a false alarm, from 0 to 1, and `low` and `high` give its interval.
     ax : Axes, optional
-        The axes to draw on. The default is a new figure.
-
-    Returns
-    -------
-    Axes
-        The axes that were drawn on.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed.
-
-    Notes
-    -----
-    The data are this study's simulation of the design in Section 6.2.1 of the paper.
-
-    Examples
-    --------
-    >>> table = mbtilib.study.protocol.reruns([2, 10], draws=10)
-    >>> mbtilib.plots.reruns(table).get_xticks().tolist()
-    [2, 10]
+        The axes to draw on.
     """
     ax = one_panel(ax)
     ax.axhline(LEVEL, label="The promised level", **GUIDE)
@@ -205,34 +131,11 @@ def false_alarms(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     Parameters
     ----------
     table : DataFrame
-        A row for each null hypothesis and test, as from `study.protocol.false_alarms`. The columns are:
-
-        - `null`: The way in which two equally good systems were simulated.
-        - `test`: The significance test.
-        - `share`: The share of simulations with a false alarm, from 0 to 1.
-        - `low`, `high` (optional): The ends of an interval around the share.
+        There is a row for each `test` and `null`, which names the way in which two equally good systems were simulated.
+        `share` is the share of simulations with a false alarm, from 0 to 1. The optional `low` and `high` give an
+        interval.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each null hypothesis. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each null hypothesis.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The data are this study's simulation.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"null": "fixed systems", "test": ["binomial", "shortcut"], "share": [0.03, 0.3]})
-    >>> mbtilib.plots.false_alarms(table)[0].lines[-1].get_xdata().tolist()
-    [0.03, 0.3]
+        The axes to draw on, one for each null hypothesis.
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
@@ -251,34 +154,10 @@ def power(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     table : DataFrame
-        A row for each size and lead. The columns are:
-
-        - `entries`: The number of entries in the test set.
-        - `lead`: The true lead, in percentage points of accuracy.
-        - `power`: The chance of p < 0.05, from 0 to 1.
+        There is a row for each number of `entries` in the test set and each true `lead`, in percentage points of
+        accuracy. `power` is the chance of p < 0.05, as `mbtilib.stats.power` computes it.
     ax : Axes, optional
-        The axes to draw on. The default is a new figure.
-
-    Returns
-    -------
-    Axes
-        The axes that were drawn on.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed.
-
-    Notes
-    -----
-    `mbtilib.stats.power` computes the chances.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"entries": 300, "lead": [0, 5, 10]})
-    >>> table["power"] = [mbtilib.stats.power(300, 0.3, lead / 100) for lead in table["lead"]]
-    >>> mbtilib.plots.power(table).lines[-1].get_label()
-    '300 entries'
+        The axes to draw on.
     """
     ax = one_panel(ax)
     ax.axhline(POWER, label="Four times in five", **GUIDE)
@@ -301,34 +180,11 @@ def selection(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     table : DataFrame
-        A row for each trait and procedure, as from `study.protocol.controls`. The columns are:
-
-        - `trait`: The trait that was rated, such as E/I.
-        - `selected`: When the words were selected, such as `before splitting`.
-        - `r`: The correlation between the predictions and the shuffled labels of the test users.
-        - `low`, `high` (optional): The ends of an interval around the correlation.
+        There is a row for each `trait` and each time at which the words were `selected`, such as `before splitting`.
+        `r` is the correlation between the predictions and the test users' shuffled labels. The optional `low` and
+        `high` give an interval.
     ax : Axes, optional
-        The axes to draw on. The default is a new figure.
-
-    Returns
-    -------
-    Axes
-        The axes that were drawn on.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed.
-
-    Notes
-    -----
-    The figure illustrates the warning in Section 2.2 of Chin and Wright.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"trait": ["E/I"], "selected": "before splitting", "r": 0.7})
-    >>> mbtilib.plots.selection(table).lines[-1].get_label()
-    'Selected before splitting'
+        The axes to draw on.
     """
     ax = one_panel(ax, 0.5 + 0.25 * table["trait"].nunique())
     ax.axvline(0, **GUIDE)
@@ -343,36 +199,12 @@ def features(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     Parameters
     ----------
     table : DataFrame
-        A few rows of the table from `mbtilib.features`. The columns are:
-
-        - `trait`: The trait that was rated, such as E/I.
-        - `feature`: The word, phrase or category of words.
-        - `kind`: The kind of feature. A `word` or an `n-gram` is shown in quotation marks.
-        - `r`: Pearson's correlation between the feature and the label.
-        - `p_fdr`: The p-value, corrected for the false discovery rate. A point is filled if it is below 0.05.
-        - `low`, `high` (optional): The ends of an interval around the correlation.
+        These are a few rows from `mbtilib.features`, one for each `trait` and `feature`. A feature whose `kind` is
+        `word` or `n-gram` is shown in quotation marks. `r` is its correlation with the label, and its point is filled
+        if `p_fdr`, the p-value corrected for the false discovery rate, is below 0.05. The optional `low` and `high`
+        give an interval.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each trait. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each trait.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The analysis follows Section 2.1 of Chin and Wright.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"trait": ["T/F"], "feature": "love", "kind": "word", "r": 0.3, "p_fdr": 0.01})
-    >>> mbtilib.plots.features(table)[0].get_yticklabels()[0].get_text()
-    '“love”'
+        The axes to draw on, one for each trait.
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:

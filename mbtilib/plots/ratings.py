@@ -36,40 +36,16 @@ from mbtilib.traits import DIMENSIONS, USERS_PER_POLE
 
 @plot_of("trait rater", numbers="accuracy")
 def rater_accuracy(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
-    """Plot each rater's accuracy at each rating level, against the threshold of 0.8.
+    """Plot each rater's accuracy against the paper's threshold of 0.8, as in its Table 2.
 
     Parameters
     ----------
     table : DataFrame
-        A row for each trait, level and rater, or a table such as `agreement(...).raters`. The columns are:
-
-        - `trait`: The trait that was rated, such as E/I.
-        - `level` (optional): The rating level, such as E+. The default is `overall`.
-        - `rater`: The rater's name.
-        - `accuracy`: The rater's accuracy, from 0 to 1.
-        - `low`, `high` (optional): The ends of an interval around the accuracy.
+        There is a row for each `trait` and `rater`, as in `agreement(...).raters`, with an `accuracy` from 0 to 1. An
+        optional `level`, such as E+, splits the accuracy by the rating that was given. The optional `low` and `high`
+        give an interval.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each trait. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each trait.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The figure shows Table 2 of the paper.
-
-    Examples
-    --------
-    >>> table = mbtilib.datasets.reported("table-2").eval("accuracy = accuracy / 100")
-    >>> [ax.get_title() for ax in mbtilib.plots.rater_accuracy(table)]
-    ['E/I', 'S/N', 'T/F', 'J/P']
+        The axes to draw on, one for each trait.
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
@@ -84,43 +60,19 @@ def rater_accuracy(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArra
 
 @plot_of("trait on", numbers="estimate")
 def kappa(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Plot Fleiss' kappa on the poles and on the levels, against the threshold of 0.45.
+    """Plot Fleiss' kappa on the poles and on the levels, against the paper's threshold of 0.45.
 
     Kappa measures how far raters agree beyond chance: 0 is chance, and 1 is full agreement.
 
     Parameters
     ----------
     table : DataFrame
-        A table such as `agreement(...).coefficients`. If that was made with `by=`, each trait has a row for each group.
-        The columns are:
-
-        - `trait`: The trait that was rated, such as E/I.
-        - `on`: What the raters must agree on: `poles`, such as E or I, or the finer `levels`, such as E+ or E-.
-        - `estimate`: The value of kappa.
-        - `low`, `high` (optional): The ends of an interval around kappa.
-        - `statistic` (optional): The name of the coefficient. Rows for Krippendorff's alpha are left out.
+        This is a table such as `agreement(...).coefficients`, with or without groups. It has the `estimate` of kappa
+        for each `trait`, and `on` says whether that is for the `poles`, such as E or I, or for the finer `levels`, such
+        as E+ or E-. The optional `low` and `high` give an interval. If there is a column `statistic`, only its rows for
+        kappa are drawn.
     ax : Axes, optional
-        The axes to draw on. The default is a new figure.
-
-    Returns
-    -------
-    Axes
-        The axes that were drawn on.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or has no rows for kappa.
-
-    Notes
-    -----
-    Section 3.3.2 of the paper reports these values.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"trait": "E/I", "on": ["poles", "levels"], "estimate": [0.5, 0.3]})
-    >>> mbtilib.plots.kappa(table).lines[-1].get_xdata().tolist()
-    [0.3]
+        The axes to draw on.
     """
     table = apart(table[table["statistic"].str.contains("kappa")] if "statistic" in table else table, "trait", "on")
     if table.empty:
@@ -132,39 +84,15 @@ def kappa(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 @plot_of("source trait", numbers="first")
 def label_shifts(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Plot how many users were rated on each first pole, against the 48 who were sampled for reporting it.
+    """Plot how many users were rated on each first pole, against the 48 who were sampled for it (the paper's Table 4).
 
     Parameters
     ----------
     table : DataFrame
-        A row for each source and dimension, as from `study.quality.label_shifts`. The columns are:
-
-        - `source`: The site or data set that the users come from.
-        - `trait`: The MBTI dimension, such as E/I.
-        - `first`: The number of users whom the raters put on its first pole: E, S, T or J.
-        - `low`, `high` (optional): The ends of an interval around that number.
+        There is a row for each `source` of users and each `trait`, which is an MBTI dimension. `first` counts the users
+        whom the raters put on its first pole: E, S, T or J. The optional `low` and `high` give an interval.
     ax : Axes, optional
-        The axes to draw on. The default is a new figure.
-
-    Returns
-    -------
-    Axes
-        The axes that were drawn on.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed.
-
-    Notes
-    -----
-    The figure shows Table 4 of the paper.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"source": ["a", "b"], "trait": "E/I", "first": [55, 44]})
-    >>> [int(bar.get_height()) for bar in mbtilib.plots.label_shifts(table).patches]
-    [55, 44]
+        The axes to draw on.
     """
     ax = one_panel(ax)
     ax.axhline(USERS_PER_POLE, label="As sampled", **GUIDE)
@@ -173,45 +101,19 @@ def label_shifts(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 @plot_of("panel trait pattern group", numbers="items soft_label of low high")
 def mapping(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
-    """Plot the soft label of each rating pattern, and the number of items in each fifth of the scale.
+    """Plot the soft label of each rating pattern, and the items in each fifth of the scale, as in the paper's Figure 6.
 
-    A soft label places an item between the two poles of a trait, such as E and I, on a scale from 0 to 1. A rating
-    pattern is the ratings that one item got, such as `E+ E- E-`.
+    A rating pattern is the ratings that one item got, such as `E+ E- E-`. A soft label places the item between the two
+    poles of a trait, on a scale from 0 to 1.
 
     Parameters
     ----------
     table : DataFrame
-        The rows of both panels for one trait, as from `study.soft_labels.mapping`. The columns are:
-
-        - `panel`: Either `a` for a rating pattern, or `b` for a fifth of the scale.
-        - `trait`: The trait that was rated, such as E/I.
-        - `items`: The number of items with that pattern, or in that fifth.
-        - `pattern`, `soft_label`: In panel a, the ratings and their label from 0 to 1.
-        - `group`, `of`: In panel b, the name of the fifth and the number of all items.
-        - `low`, `high`: In panel b, the ends of an interval around the fifth's share of the items, from 0 to 1.
+        The rows are all of one `trait`, and `items` counts the items in each. A row whose `panel` is `a` has a
+        `pattern` and its `soft_label`. A row whose `panel` is `b` names a fifth in `group`, gives the number of all
+        items in `of`, and has an interval for the fifth's share of them in `low` and `high`.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each of the two panels. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each of the two panels.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The figure has the form of Figures 6 and 10 to 12 of the paper.
-
-    Examples
-    --------
-    >>> fit = mbtilib.paper_em(mbtilib.datasets.ratings(simulated=True), trait="E/I")
-    >>> table = mbtilib.study.soft_labels.mapping(fit)
-    >>> len(mbtilib.plots.mapping(table))
-    2
+        The axes to draw on, one for each of the two panels.
     """
     left, right = made = new_axes(ax, 2, 2.5, 2)
     patterns = table[table["panel"] == "a"].reset_index(drop=True)
@@ -246,39 +148,15 @@ def mapping(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 def confusion(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Plot each rater's chance of giving each level to an item of each true class.
 
+    These are the confusion matrices of the paper's Algorithm 1. EM infers the true class, and nobody observes it.
+
     Parameters
     ----------
     table : DataFrame
-        A row for each trait, rater, class and level. The columns are:
-
-        - `trait`: The trait that was rated, such as E/I.
-        - `rater`: The rater's name.
-        - `class`: The item's true class, which EM infers and nobody observes.
-        - `level`: The rating that is given, such as E+.
-        - `probability`: The chance of that rating, from 0 to 1.
+        There is a row for each `trait`, `rater`, true `class` and `level`, which is a rating such as E+. `probability`
+        is the chance of that rating, from 0 to 1.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each trait. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each trait.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    These are the confusion matrices of Algorithm 1 in the paper.
-
-    Examples
-    --------
-    >>> fit = mbtilib.paper_em(mbtilib.datasets.ratings(simulated=True), trait="E/I")
-    >>> table = fit.confusion.stack().reset_index(name="probability").assign(trait="E/I")
-    >>> len(mbtilib.plots.confusion(table)[0].texts)  # three raters, two poles, four levels
-    24
+        The axes to draw on, one for each trait.
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
@@ -292,40 +170,15 @@ def confusion(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
 @plot_of("trait pattern", numbers="soft_label")
 def cases(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
-    """Plot a few items, each with its ratings above the soft label that they become.
-
-    A soft label places an item between the two poles of a trait, such as E and I, on a scale from 0 to 1.
+    """Plot a few items, each with its ratings above the soft label that they become, as in the paper's Figure 7.
 
     Parameters
     ----------
     table : DataFrame
-        A row for each item, as from `study.soft_labels.cases`. The columns are:
-
-        - `trait`: The trait that was rated, such as E/I.
-        - `pattern`: The ratings of the item, with spaces between them, such as `E+ E- E-`.
-        - `soft_label`: Its label, from 0 to 1.
+        There is a row for each item, with its `trait`, its `soft_label` from 0 to 1, and its `pattern`. The pattern is
+        the item's ratings with spaces between them, such as `E+ E- E-`.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each item. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each item.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    This is Figure 7 of the paper, without the posts.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"trait": "E/I", "pattern": ["E+ E+ E-", "I- I+ I+"], "soft_label": [0.1, 0.9]})
-    >>> [text.get_text() for text in mbtilib.plots.cases(table)[0].texts]
-    ['E+', 'E+', 'E-', '0.10']
+        The axes to draw on, one for each item.
     """
     table = table.reset_index(drop=True)
     given = _ratings_of(table)
@@ -359,34 +212,10 @@ def convergence(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     Parameters
     ----------
     table : DataFrame
-        A row for each trait and pair of labels, as from `study.soft_labels.convergence`. The columns are:
-
-        - `trait`: The trait that was rated, such as E/I.
-        - `soft_label`: The label at the stop, from 0 to 1.
-        - `converged`: The label after EM has run until nothing changes.
-        - `items`: The number of items with these labels, which sets the area of the mark.
+        There is a row for each `trait` and pair of labels. `soft_label` is the label at the stop, and `converged` is
+        the label after EM has run until nothing changes. The number of `items` with that pair sets the mark's area.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each trait. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each trait.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The figure is this study's check on Section 3.5.1 of the paper.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"trait": ["E/I"], "soft_label": 0.3, "converged": 0.4, "items": 10})
-    >>> mbtilib.plots.convergence(table)[0].collections[0].get_offsets().tolist()
-    [[0.3, 0.4]]
+        The axes to draw on, one for each trait.
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
@@ -404,34 +233,11 @@ def against_chance(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArra
     Parameters
     ----------
     table : DataFrame
-        A row for each trait and origin of the ratings, as from `study.soft_labels.controls`. The columns are:
-
-        - `trait`: The trait that was rated, such as E/I.
-        - `ratings`: Where the ratings come from. A line marks the share of the `given` ones.
-        - `share`: The share of labels that are not extreme, from 0 to 1.
-        - `low`, `high` (optional): The ends of an interval around the share.
+        There is a row for each `trait` and kind of `ratings`, with the `share` of labels that are not extreme, from 0
+        to 1. A line marks the share of the ratings that are called `given`. The optional `low` and `high` give an
+        interval.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each trait. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each trait.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The figure is this study's control on Section 4.2 of the paper.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"trait": "E/I", "ratings": ["given", "dice"], "share": [0.7, 0.6]})
-    >>> mbtilib.plots.against_chance(table)[0].lines[-1].get_xdata().tolist()
-    [0.7, 0.6]
+        The axes to draw on, one for each trait.
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
@@ -446,39 +252,15 @@ def against_chance(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArra
 
 @plot_of("trait method fifth", numbers="share")
 def histograms(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
-    """Plot how each method's soft labels are spread over the fifths of the scale.
+    """Plot how each method's soft labels are spread over the fifths of the scale, as in the paper's Figure 6b.
 
     Parameters
     ----------
     table : DataFrame
-        A row for each trait, method and fifth, as from `study.soft_labels.histograms`. The columns are:
-
-        - `trait`: The trait that was rated, such as E/I.
-        - `method`: The method that made the labels.
-        - `fifth`: The middle of a fifth of the scale, from 0.1 to 0.9.
-        - `share`: The share of items whose label lies in it, from 0 to 1.
+        There is a row for each `trait`, labelling `method` and `fifth`, which is given by its middle, from 0.1 to 0.9.
+        `share` is the share of the items whose label lies in that fifth.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each trait. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each trait.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The figure has the form of Figure 6b of the paper.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"trait": "E/I", "method": "paper", "fifth": [0.1, 0.3], "share": [0.4, 0.6]})
-    >>> [float(bar.get_height()) for bar in mbtilib.plots.histograms(table)[0].patches]
-    [0.4, 0.6]
+        The axes to draw on, one for each trait.
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
@@ -494,34 +276,10 @@ def held_out(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     table : DataFrame
-        A row for each trait and method, as from `study.soft_labels.on_held_out`. The columns are:
-
-        - `trait`: The trait that was rated, such as E/I.
-        - `method`: The method that made the labels.
-        - `gain`: The log-likelihood of a hidden rating, less that from the rater's habits alone, in nats.
-        - `low`, `high` (optional): The ends of an interval around the gain.
+        There is a row for each `trait` and `method`. `gain` is the method's log-likelihood of a hidden rating, minus
+        that of a guess from the rater's habits alone, in nats. The optional `low` and `high` give an interval.
     ax : Axes, optional
-        The axes to draw on. The default is a new figure.
-
-    Returns
-    -------
-    Axes
-        The axes that were drawn on.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed.
-
-    Notes
-    -----
-    The check is this study's own.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"trait": "E/I", "method": ["paper", "graded"], "gain": [0.1, 0.2]})
-    >>> mbtilib.plots.held_out(table).lines[-1].get_xdata().tolist()
-    [0.2]
+        The axes to draw on.
     """
     ax = one_panel(ax, 0.5 + 0.33 * table["trait"].nunique())
     ax.axvline(0, label="The rater's habits alone", **GUIDE)
@@ -538,34 +296,11 @@ def inversions(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     Parameters
     ----------
     table : DataFrame
-        A row for each such pair of patterns, as from `study.soft_labels.inversions`. The columns are:
-
-        - `trait`: The trait that was rated, such as E/I.
-        - `lower_rating`, `higher_rating`: The mean ratings of the two patterns, from 0 to 1.
-        - `lower_label`, `higher_label`: Their soft labels, from 0 to 1.
-        - `inverted`: Whether the pattern that was rated higher has the lower label.
+        There is a row for each `trait` and each such pair of patterns. `lower_rating` and `higher_rating` are their
+        mean ratings, and `lower_label` and `higher_label` their soft labels, all from 0 to 1. `inverted` is true for an
+        inverted pair.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each trait. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each trait.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The figure is this study's check on Section 4.4 of the paper.
-
-    Examples
-    --------
-    >>> fit = mbtilib.paper_em(mbtilib.datasets.ratings(simulated=True), trait="E/I")
-    >>> len(mbtilib.plots.inversions(mbtilib.study.soft_labels.inversions(fit)))
-    1
+        The axes to draw on, one for each trait.
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:

@@ -34,7 +34,8 @@ def save(
     r"""Save a figure at the exact width of a paper's column or page, with TrueType fonts and no type under 7 pt.
 
     The figure is laid out again at that width, so `\includegraphics[width=\linewidth]` does not scale its text. It can
-    also be a matplotlib figure of your own. A copy is saved, and the figure itself stays as it is.
+    also be a matplotlib figure of your own. A copy is saved, and the figure itself stays as it is. The
+    result is the path of the file. A `DataWarning` says if the text cannot fit at that size.
 
     Parameters
     ----------
@@ -49,21 +50,6 @@ def save(
     height : float, optional
         The height in inches. By default a figure that a plot made is as tall as its panels need. Any other figure keeps
         its shape if it gets narrower, and its height if it gets wider. Either grows taller if its labels need that.
-
-    Returns
-    -------
-    Path
-        The file that was written.
-
-    Raises
-    ------
-    InputError
-        If `plot` holds no axes, or if the format, the venue, the width or the height is not one of the above.
-
-    Warns
-    -----
-    DataWarning
-        If the text cannot fit at that size.
 
     Examples
     --------

@@ -52,35 +52,10 @@ def baseline(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     Parameters
     ----------
     table : DataFrame
-        A row for each binning, trait and metric. The columns are:
-
-        - `bins`: The name of the binning, such as `release`.
-        - `trait`: The trait that was rated, such as E/I.
-        - `metric`: The measure of error, such as `s_rmse`.
-        - `value`: The error, in bins.
-        - `low`, `high` (optional): The ends of an interval around the error.
+        There is a row for each `trait`, `metric` and way of binning, which is named in `bins`. `value` is the error, in
+        bins. The optional `low` and `high` give an interval.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each metric. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each metric.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The constant is the baseline of Table 5 in the paper.
-
-    Examples
-    --------
-    >>> table = mbtilib.datasets.reported("table-5-baseline").assign(bins="release")
-    >>> [ax.get_title() for ax in mbtilib.plots.baseline(table)]
-    ['S-RMSE', 'S-MAE']
+        The axes to draw on, one for each metric.
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
@@ -92,49 +67,20 @@ def baseline(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
 @plot_of("model method trait metric origin", numbers="value constant")
 def against_constant(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
-    """Plot one metric for each model and prompting method, against the constant's score.
+    """Plot one metric for each model and prompting method against the constant, as in the paper's Tables 5, 9 and 10.
 
     The constant is a baseline that gives every user the same prediction.
 
     Parameters
     ----------
     table : DataFrame
-        A row for each model, method and trait, all of one metric. The columns are:
-
-        - `model`: The language model.
-        - `method`: The prompting method.
-        - `trait`: The trait that was rated, such as E/I.
-        - `metric`: The name of the metric, such as `s_rmse`.
-        - `value`: The score, on the metric's scale.
-        - `origin`: Where the score comes from. It is `as reported` for a score that the paper prints. Any other
-          origin becomes a numbered note in the legend.
-        - `constant`: The constant's score.
-        - `constant_low`, `constant_high` (optional): The ends of an interval around the constant's score, which is
-          shaded.
-        - `own_constant` (optional): The constant's score on the users of this row, which the row must then beat.
-        - `ceiling` (optional): The noise ceiling, an estimate of the best score that the raters' errors allow.
+        There is a row for each `model`, `method` and `trait`, all of one `metric`, with the score (`value`) and the
+        `constant`'s score. An `origin` other than `as reported` becomes a numbered note in the legend. The optional
+        `constant_low` and `constant_high` give a shaded interval. An optional `own_constant` is the constant's score on
+        that row's users, which the row must then beat, and an optional `ceiling` is the best score that the raters'
+        errors allow.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each trait. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each trait.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The figure shows Tables 5, 9 and 10 of the paper.
-
-    Examples
-    --------
-    >>> table = mbtilib.datasets.reported("table-5").query("metric == 's_rmse' and trait == 'E/I'")
-    >>> mbtilib.plots.against_constant(table.assign(origin="as reported", constant=2.66))[0].get_title()
-    'E/I'
+        The axes to draw on, one for each trait.
     """
     metric = table["metric"].iloc[0]
     is_error = metric.endswith(("rmse", "mae"))
@@ -178,35 +124,10 @@ def overall(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     table : DataFrame
-        A row for each model and method. The columns are:
-
-        - `model`: The language model.
-        - `method`: The prompting method.
-        - `s_rmse`: The mean error over the traits, in bins.
-        - `constant`: The constant's mean error.
-        - `ceiling` (optional): The noise ceiling, an estimate of the best score that the raters' errors allow.
+        There is a row for each `model` and `method`, with its mean `s_rmse` over the traits and the `constant`'s. An
+        optional `ceiling` is the best score that the raters' errors allow.
     ax : Axes, optional
-        The axes to draw on. The default is a new figure.
-
-    Returns
-    -------
-    Axes
-        The axes that were drawn on.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed.
-
-    Notes
-    -----
-    The figure shows the means of Table 5 in the paper.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"model": ["a", "b"], "method": "zero-shot", "s_rmse": [2.7, 3.1], "constant": 2.8})
-    >>> mbtilib.plots.overall(table).lines[-1].get_xdata().tolist()
-    [2.7, 3.1]
+        The axes to draw on.
     """
     ax = one_panel(ax, 0.5 + 0.3 * table["model"].nunique())
     benchmarks(table, ax)
@@ -215,41 +136,15 @@ def overall(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 @plot_of("method trait origin", numbers="rmse mae")
 def consistency(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
-    """Plot each system's RMSE against its MAE, with their correlation and least-squares line on each trait.
+    """Plot each system's RMSE against its MAE, with their correlation and least-squares line (the paper's Figure 17).
 
     Parameters
     ----------
     table : DataFrame
-        A row for each model, method and trait. The columns are:
-
-        - `method`: The prompting method.
-        - `trait`: The trait that was rated, such as E/I.
-        - `origin`: Where the score comes from. It is `as reported` for a score that the paper prints.
-        - `rmse`: The root mean squared error, on the scale from 0 to 1.
-        - `mae`: The mean absolute error, on the same scale.
+        There is a row for each system and `trait`, with its `rmse` and `mae` on the scale from 0 to 1. A row whose
+        `origin` is `as reported` gets the marker of its prompting `method`, and any other that of its origin.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each trait. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each trait.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    This is Figure 17 of the paper.
-
-    Examples
-    --------
-    >>> cells = mbtilib.datasets.reported("table-9").query("trait == 'E/I'").assign(origin="as reported")
-    >>> table = cells.pivot_table("value", ["model", "method", "trait", "origin"], "metric").reset_index()
-    >>> sum(len(line.get_xdata()) for line in mbtilib.plots.consistency(table)[0].lines[1:])
-    24
+        The axes to draw on, one for each trait.
     """
     methods = display_names(table, "method")
     named = table.assign(group=methods.where(table["origin"] == "as reported", table["origin"]))
@@ -269,41 +164,16 @@ def consistency(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
 @plot_of("system trait", numbers="score share")
 def distribution(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
-    """Plot how each system's answers on one trait are spread over the scores.
+    """Plot how each system's answers on one trait are spread over the scores, as in the paper's Figure 8.
 
     Parameters
     ----------
     table : DataFrame
-        A row for each system and score, as from `study.models.score_distribution`. The columns are:
-
-        - `system`: The name of a model or other predictor.
-        - `trait`: The trait that was rated, such as E/I.
-        - `score`: The answer, from 1 to 9.
-        - `share`: The share of the system's answers with that score, from 0 to 1.
-        - `low`, `high` (optional): The ends of an interval around the share.
-        - `scale` (optional): The value is `own` where the scores are on the trait's own scale, and not from 1 to 9.
+        There is a row for each `system` and `score`, all of one `trait`, with the `share` of the system's answers that
+        gave that score. The optional `low` and `high` give an interval. The scores run from 1 to 9, unless an optional
+        `scale` says `own` for the trait's own scale.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each system. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each system.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The figure has the form of Figures 8 and 18 to 20 of the paper.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"system": "mine", "trait": "E/I", "score": range(1, 10), "share": 1 / 9})
-    >>> mbtilib.plots.distribution(table)[0].get_xlabel()
-    'Score (1 = E, 9 = I)'
+        The axes to draw on, one for each system.
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
@@ -319,39 +189,15 @@ def distribution(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
 @plot_of("system trait", numbers="share")
 def pole_bias(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
-    """Plot the share of each system's answers that choose a trait's second pole, such as I on E/I.
+    """Plot the share of each system's answers that choose a trait's second pole, as in the paper's Figures 13 to 16.
 
     Parameters
     ----------
     table : DataFrame
-        A row for each system and trait, as from `study.models.pole_bias`. The columns are:
-
-        - `system`: The name of a model or other predictor.
-        - `trait`: The trait that was rated, such as E/I.
-        - `share`: The share of answers on the second pole, from 0 to 1.
-        - `low`, `high` (optional): The ends of an interval around the share.
+        There is a row for each `system` and `trait`. `share` is the share of answers on the second pole, such as I on
+        E/I, from 0 to 1. The optional `low` and `high` give an interval.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each trait. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each trait.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The figure has the form of Figures 13 to 16 of the paper.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"system": "mine", "trait": ["E/I", "J/P"], "share": [0.6, 0.9]})
-    >>> [ax.get_title() for ax in mbtilib.plots.pole_bias(table)]
-    ['E/I', 'J/P']
+        The axes to draw on, one for each trait.
     """
     table = apart(table, "system", "trait")
 
@@ -364,41 +210,16 @@ def pole_bias(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
 @plot_of("metric condition", numbers="value round high")
 def stress(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
-    """Plot the mean score at detecting stress under each condition, with the score of each round beside it.
+    """Plot the mean score at detecting stress under each condition, beside each round's (the paper's Figure 9).
 
     Parameters
     ----------
     table : DataFrame
-        For each metric and condition, a row for the mean and a row for each round, as from `study.dreaddit.scores`. The
-        columns are:
-
-        - `metric`: The name of the metric, such as `accuracy`.
-        - `condition`: The personality profile that the prompt showed, such as `none` or `soft`.
-        - `value`: The score, in percent.
-        - `round`: The number of the round, or NaN in the row for the mean.
-        - `high`: The upper end of the mean's 95% interval, or NaN if it has none.
+        A row has a `metric`, its `value` in percent, and the `condition`, which is the kind of personality profile that
+        the prompt showed. There is a row for each `round`, and one for the mean, whose `round` is NaN. `high` is the
+        upper end of the mean's 95% interval, or NaN if it has none.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each metric. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each metric.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    This is Figure 9 of the paper.
-
-    Examples
-    --------
-    >>> table = mbtilib.datasets.reported("figure-9").assign(round=np.nan, high=np.nan)
-    >>> [text.get_text() for text in mbtilib.plots.stress(table)[0].texts]
-    ['72.13', '73.36', '74.00']
+        The axes to draw on, one for each metric.
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
@@ -433,43 +254,19 @@ def differences(
     Parameters
     ----------
     table : DataFrame
-        A row for each difference, as from `mbtilib.compare` or the tests of `mbtilib.stats`. It also needs the columns
-        that `rows`, `by` and `hue` name. The columns are:
-
-        - `estimate`: The estimated difference.
-        - `low`, `high` (optional): The ends of an interval around the estimate.
+        There is a row for each difference, as from `mbtilib.compare` or the tests of `mbtilib.stats`. It has the
+        `estimate`, and the columns that `rows`, `by` and `hue` name. The optional `low` and `high` give an interval.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each value of `by`. The default is a new figure.
+        The axes to draw on, one for each value of `by`.
     rows : str, default "test"
         The column that names each row of a panel.
     by : str, default "trait"
         The column that names each panel.
     hue : str, optional
-        A column whose values get markers of their own within a row. Differences that would share a place, such as
-        those of the groups from `compare(..., by="source")`, get their own markers without it, or their own rows if
-        `rows` has only one value.
+        A column whose values get their own markers within a row. Without it, differences that would share a place,
+        such as those of groups, still get their own markers, or their own rows if `rows` has only one value.
     unit : str, default "Difference"
         The label of the horizontal axis. All the rows share that axis, so plot one test of `compare` at a time.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each value of `by`.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The comparison follows Section 3 of Chin and Wright.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame([mbtilib.stats.binomial(5, 1, 20)]).assign(trait="E/I")
-    >>> mbtilib.plots.differences(table)[0].lines[-1].get_xdata().tolist()
-    [0.2]
     """
     table = with_columns(table, rows, by, hue, numbers="estimate")
     for column in (rows, by, hue):
@@ -497,34 +294,11 @@ def profiles(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     Parameters
     ----------
     table : DataFrame
-        A row for each condition and pair of degrees. The columns are:
-
-        - `condition`: The kind of profile, `hard` or `soft`.
-        - `rated`: The degree of the second letter (I, N, F or P) that the model gave, from 0 to 1.
-        - `shown`: The degree of that letter in the prompt.
-        - `count`: The number of profile lines with these degrees, which sets the area of the mark.
+        There is a row for each `condition`, hard or soft, and each pair of degrees. `rated` is the degree of the second
+        letter (I, N, F or P) that the model gave, from 0 to 1, and `shown` is its degree in the prompt. The `count` of
+        profile lines with that pair sets the mark's area.
     ax : array-like of Axes, optional
-        The axes to draw on, one for each condition. The default is a new figure.
-
-    Returns
-    -------
-    ndarray of Axes
-        The axes that were drawn on, one for each condition.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed, or if `ax` holds too few axes.
-
-    Notes
-    -----
-    The prompts are those in the logs that the authors released for Section 6.2.1 of the paper.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"condition": ["soft"], "rated": 0.75, "shown": 0.25, "count": 10})
-    >>> mbtilib.plots.profiles(table)[0].collections[0].get_offsets().tolist()
-    [[0.75, 0.25]]
+        The axes to draw on, one for each condition.
     """
     cells = table.groupby(["condition", "rated", "shown"], as_index=False)["count"].sum()
 

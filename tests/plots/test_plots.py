@@ -47,6 +47,10 @@ def figure(request):
     )
 
 
+def test_every_public_plot_has_a_table_to_draw():
+    assert {plot.__name__ for plot, _, _ in FIGURES} == set(plots.__all__) - {"save"}
+
+
 def test_a_figures_table_redraws_it_on_new_axes_or_the_given_ones(figure, monkeypatch):
     monkeypatch.setattr(drawing, "fit", lambda *_, **__: None)  # which is slow, and has tests of its own
     _, given = plt.subplots(1, len(figure.axes))

@@ -5,19 +5,22 @@ A column `X` may have companions, which are folded into its cells. `X: SD` follo
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
-from functools import partial
-from itertools import accumulate, groupby, pairwise
+from string import ascii_lowercase
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_bool, is_float, is_integer
 
 from mbtilib.display import display_name, format_number, heading, is_p_value
-from mbtilib.typeset.text import ems
 
 COMPANIONS = (": SD", ": mark", ": emphasis", ": footnote")
-_NUMBER = re.compile(r"[<−+-]?\.?\d|$")
+_LONGEST_HANGING_MARK = 9  # characters, with their spaces
+_START_OF_NUMBER = re.compile(r"[<−+-]?\.?\d")
+
+Label = tuple[str, ...]  # a column's groups, outermost first, and then its heading
 
 
 @dataclass(frozen=True)
@@ -36,111 +39,144 @@ class Cell:
 def as_cells(
     table: pd.DataFrame, digits: int, ours: Collection[str] | None = None, as_given: Collection[str] = ()
 ) -> pd.DataFrame:
-    """A `Cell` for each value. Every column's label is a tuple: its groups, outermost first, and then its heading.
+    """A `Cell` for each value, in columns that each have a `Label`. The index is blank, until `under_titles` fills it.
 
-    The headings in `ours` are put into words, and by default all that are in lower case. So are mbtilib's own names in
-    those columns. All else is printed as given. The index is blank, until `under_titles` fills it.
+    The headings in `ours` are put into words, and by default all that are in lower case. So are mbtilib's codes in
+    those columns, unless the column is in `as_given`. All else is printed as given.
     """
-    labels = [tuple(map(str, label)) if table.columns.nlevels > 1 else ("", str(label)) for label in table.columns]
-    companions = {(*groups, name + ending) for *groups, name in labels for ending in COMPANIONS}
-    columns = list(zip(labels, (column for _, column in table.items()), strict=True))
-    named, blank = dict(columns), pd.Series(None, table.index, object)
+    labels = _labels(table)
+    columns = [column for _, column in table.items()]
+    by_label = dict(zip(labels, columns, strict=True))
+    if ours is None:
+        ours = {name for label in labels for name in label if name.islower()}
+
+    companion_labels = set()
+    for label in labels:
+        companion_labels.update(_companions_of(label))
+
+    blank = pd.Series(None, index=table.index, dtype=object)
     letters: dict[str, str] = {}
-    ours = {name for label in labels for name in label if name.islower()} if ours is None else ours
+    printed_columns = []
+    printed_labels = []
+    for label, values in zip(labels, columns, strict=True):
+        if label in companion_labels:
+            continue
+        name = label[-1]
+        companions = [by_label.get(companion, blank) for companion in _companions_of(label)]
+        has_codes = name in ours and name not in as_given
+        printed_columns.append(_column_of_cells(name, values, companions, digits, has_codes, letters))
+        printed_labels.append(_label_in_words(label, ours, table.attrs.get("metric", "value")))
 
-    def cell(text: str, sd: str, mark: str, emphasis: str, footnote: str) -> Cell:
-        times, place = divmod(len(letters), 26)  # after z come aa and bb
-        letter = footnote and letters.setdefault(footnote, f"({chr(ord('a') + place) * (times + 1)})")
-        text, mark = f"{text}±{sd}" if sd else text, "".join(f" {each}" for each in (mark, letter) if each)
-        parts = (text, mark) if _NUMBER.match(text) and len(mark) < 10 else (text + mark, "")
-        return Cell(*parts, emphasis, footnote and f"{letter} {footnote}")
-
-    shown, headings = [], []
-    for (*groups, name), column in (each for each in columns if each[0] not in companions):
-        sd, *marks = (named.get((*groups, name + ending), blank) for ending in COMPANIONS)
-        places = digits if is_p_value(name) else _decimals([*column, *sd], digits)
-        values = _texts(
-            column, places, name, partial(display_name, column=name) if name in ours and name not in as_given else str
-        )
-        shown.append(list(map(cell, values, *(_texts(each, places) for each in (sd, *marks)))))
-        *outer, inner = (heading(group)[1] if group in ours else group for group in groups)
-        called = table.attrs.get("metric", name) if name == "value" else name  # a leaderboard says what it holds
-        group, words = heading(called, ours) if name in ours else ("", name)
-        headings.append((*outer, inner or group, f"{group}: {words}" if inner and group else words))
-    return pd.DataFrame(np.array(shown, object).T, [Cell("")] * len(table), pd.MultiIndex.from_tuples(headings))
+    return pd.DataFrame(
+        np.array(printed_columns, dtype=object).T,
+        index=[Cell("")] * len(table),
+        columns=pd.MultiIndex.from_tuples(printed_labels),
+    )
 
 
-def group_headings(shown: pd.DataFrame) -> list[list[tuple[str, int, int]]]:
-    """The rows of headings above the last. Each group has its name, how many columns it spans, and its last column."""
-    rows = []
-    for depth in range(1, shown.columns.nlevels):
-        runs = groupby(label[:depth] for label in shown.columns)
-        groups, spans = zip(*((key[-1], len([*run])) for key, run in runs), strict=True)
-        if any(groups):
-            rows.append(list(zip(groups, spans, accumulate(spans), strict=True)))
-    return rows
+def is_number_or_blank(text: str) -> bool:
+    """Whether the text is empty or begins with a number, as `<0.001` and `2.5±0.1` do."""
+    return not text or bool(_START_OF_NUMBER.match(text))
 
 
-def grouped_rows(shown: pd.DataFrame) -> list[tuple[bool, str, list[Cell]]]:
-    """For each row: whether it begins a group, any title to print above it, and its cells. A group is named once."""
-    rows = shown.to_numpy().tolist()
-    if any(title.text for title in shown.index):
-        titled = zip(_changes(shown.index), shown.index, rows, strict=True)
-        return [(begins, title.text + title.mark if begins else "", row) for begins, title, row in titled]
-    if not _has_groups(shown):
-        return [(False, "", row) for row in rows]
-    starts = zip(_changes(shown.iloc[:, 0]), rows, strict=True)
-    return [(begins, "", row if begins else [Cell(""), *row[1:]]) for begins, row in starts]
+def _labels(table: pd.DataFrame) -> list[Label]:
+    """Each column's label as text. In a table without groups, every column gets a blank group."""
+    if table.columns.nlevels == 1:
+        return [("", str(name)) for name in table.columns]
+    return [tuple(map(str, label)) for label in table.columns]
 
 
-def under_titles(shown: pd.DataFrame) -> pd.DataFrame:
-    """Save the width of a first column that names groups. It moves to the index, and gives each group a title."""
-    return shown.iloc[:, 1:].set_axis(shown.iloc[:, 0].to_list()) if _has_groups(shown) else shown
+def _companions_of(label: Label) -> list[Label]:
+    """The labels that a column's companions would have, in the order of `COMPANIONS`."""
+    *groups, name = label
+    return [(*groups, name + ending) for ending in COMPANIONS]
 
 
-def sides(shown: pd.DataFrame) -> list[str]:
-    """Where each column is aligned: "r" for the right if all its cells begin with numbers, or else "l"."""
-    return ["r" if all(_NUMBER.match(cell.text) for cell in column) else "l" for column in shown.to_numpy().T]
+def _label_in_words(label: Label, ours: Collection[str], metric: str) -> Label:
+    """The label as it is printed. Our column `value` is headed by the `metric` that it holds, as in a leaderboard."""
+    groups = []
+    for group in label[:-1]:
+        if group in ours:
+            _, group = heading(group)
+        groups.append(group)
+
+    name = label[-1]
+    if name not in ours:
+        return (*groups, name)
+    interval, words = heading(metric if name == "value" else name, ours)
+    if interval and groups[-1]:  # the row above the heading is taken, so the interval is named in the heading itself
+        words = f"{interval}: {words}"
+    elif interval:
+        groups[-1] = interval
+    return (*groups, words)
 
 
-def margins(shown: pd.DataFrame) -> list[float]:
-    """For each column, the room that its marks need, in ems."""
-    return [round(max((ems(cell.mark) for cell in column), default=0), 2) for column in shown.to_numpy().T]
+def _column_of_cells(
+    name: str, values: pd.Series, companions: list[pd.Series], digits: int, has_codes: bool, letters: dict[str, str]
+) -> list[Cell]:
+    """One column with its companions folded in. `letters` has each footnote's letter so far, and gains the new ones."""
+    sds, marks, emphases, footnotes = companions
+    if not is_p_value(name):
+        digits = _fewest_decimals([*values, *sds], digits)
+
+    texts = _texts(values, digits, name)
+    if has_codes:
+        texts = [display_name(text, name) for text in texts]
+    rows = zip(
+        texts,
+        _texts(sds, digits),
+        _texts(marks, digits),
+        _texts(emphases, digits),
+        _texts(footnotes, digits),
+        strict=True,
+    )
+
+    cells = []
+    for text, sd, mark, emphasis, footnote in rows:
+        if sd:
+            text = f"{text}±{sd}"
+        if mark:
+            mark = f" {mark}"
+        if footnote:
+            letter = letters.setdefault(footnote, _footnote_letter(len(letters)))
+            mark = f"{mark} {letter}"
+            footnote = f"{letter} {footnote}"
+        if is_number_or_blank(text) and len(mark) <= _LONGEST_HANGING_MARK:
+            cells.append(Cell(text, mark, emphasis, footnote))
+        else:
+            cells.append(Cell(text + mark, "", emphasis, footnote))
+    return cells
 
 
-def naming_columns(shown: pd.DataFrame) -> int:
-    """How many columns of text it takes, from the left, to tell a group's rows apart. It is from one to three."""
-    rows, most = list(shown.itertuples(name=None)), min([*sides(shown)[1:], "r"].index("r") + 1, 3)
-    return next((n for n in range(1, most) if len({row[: n + 1] for row in rows}) == len(rows)), most)
+def _footnote_letter(number: int) -> str:
+    """`(a)` for the number 0. After `(z)` come `(aa)` and `(bb)`."""
+    alphabets_used, place = divmod(number, len(ascii_lowercase))
+    letters = ascii_lowercase[place] * (alphabets_used + 1)
+    return f"({letters})"
 
 
-def footnotes(shown: pd.DataFrame) -> list[str]:
-    """The lines that go under the table, in the order of their letters."""
-    cells = [*shown.index, *shown.to_numpy().T.flat]
-    return list(dict.fromkeys(cell.footnote for cell in cells if cell.footnote))
-
-
-def _has_groups(shown: pd.DataFrame) -> bool:
-    """Whether the first column holds names that come in runs, of two rows or more on average."""
-    return shown.shape[1] > 1 and sides(shown)[0] == "l" and 2 * sum(_changes(shown.iloc[:, 0])) <= len(shown)
-
-
-def _changes(names: Iterable[object]) -> list[bool]:
-    return [before != name for before, name in pairwise([None, *names])]
-
-
-def _decimals(values: list, most: int) -> int:
+def _fewest_decimals(values: list, most: int) -> int:
     """The fewest decimals that lose nothing of these numbers, up to `most`."""
-    known = np.array([value for value in values if pd.api.types.is_float(value) and np.isfinite(value)], float)
-    return next((n for n in range(most) if np.allclose(known, known.round(n), 0, 1e-9)), most)
+    numbers = np.array([value for value in values if is_float(value) and np.isfinite(value)], dtype=float)
+    for decimals in range(most):
+        if np.allclose(numbers, numbers.round(decimals), rtol=0, atol=1e-9):
+            return decimals
+    return most
 
 
-def _texts(column: pd.Series, digits: int, name: str = "", spell: Callable[[object], str] = str) -> list[str]:
-    def text(value: float) -> str:
-        if pd.api.types.is_bool(value):
-            return "yes" if value else "no"
-        if pd.api.types.is_float(value):
-            return format_number(value, digits, name).replace("-", "−")
-        return str(value).replace("-", "−") if pd.api.types.is_integer(value) else spell(value)
+def _texts(column: pd.Series, digits: int, name: str = "") -> list[str]:
+    """Each value as text, and a missing one as a blank. The column's `name` tells whether it holds p-values."""
+    texts = []
+    for value, is_missing in zip(column, column.isna(), strict=True):
+        texts.append("" if is_missing else _text(value, digits, name))
+    return texts
 
-    return ["" if missing else text(value) for value, missing in zip(column, column.isna(), strict=True)]
+
+def _text(value: Any, digits: int, name: str) -> str:
+    if is_bool(value):
+        return "yes" if value else "no"
+    if is_float(value):
+        return format_number(value, digits, name).replace("-", "−")
+    if is_integer(value):
+        return str(value).replace("-", "−")
+    return str(value)

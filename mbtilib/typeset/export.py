@@ -84,24 +84,39 @@ def to_latex(
     \end{table}
     <BLANKLINE>
     """
-    if isinstance(table, Scores | Agreement):
-        table = table.leaderboard() if isinstance(table, Scores) else table.coefficients
-    if not isinstance(table, pd.DataFrame | pd.Series) or pd.DataFrame(table).columns.empty:
-        raise InputError(f"{option('table')} must be a DataFrame with columns, or the result of score or agreement.")
+    table = _as_dataframe(table)
     if not re.fullmatch(r"[\w:./+ -]*", label or "", re.ASCII):
         raise InputError(f"{option('label')} cannot be {label!r}. Use letters, digits and the signs : . / + - _ only.")
     if not isinstance(digits, int) or digits < 0:
         raise InputError(f"{option('digits')} cannot be {digits!r}. Give a whole number, from 0 up.")
-    if isinstance(table, pd.Series):
-        table = table.to_frame("" if table.name is None else table.name)
-    if any(table.index.names) or not pd.api.types.is_integer_dtype(table.index):
-        names = [name or "" for name in table.index.names]
-        table = table.reset_index(names=names, col_level=-1, allow_duplicates=True)
+
+    table = _with_index_as_columns(table)
     ours = RESULT_COLUMNS & set(table) if _is_result(table) else set()
-    table = table.drop(columns=[name for name in ours & {"sd", "note"} if not table[name].any()])
-    return table_floats(
-        as_cells(table, digits, ours, as_given=_USERS_NAMES), str(caption or ""), label or "", venues.widths(venue)
-    )
+    for name in ("sd", "note"):
+        if name in ours and not table[name].any():
+            table = table.drop(columns=name)
+    shown = as_cells(table, digits, ours, as_given=_USERS_NAMES)
+    return table_floats(shown, str(caption or ""), label or "", venues.widths(venue))
+
+
+def _as_dataframe(table: object) -> pd.DataFrame:
+    if isinstance(table, Scores):
+        return table.leaderboard()
+    if isinstance(table, Agreement):
+        return table.coefficients
+    if isinstance(table, pd.Series):
+        return table.to_frame("" if table.name is None else table.name)
+    if isinstance(table, pd.DataFrame) and not table.columns.empty:
+        return table
+    raise InputError(f"{option('table')} must be a DataFrame with columns, or the result of score or agreement.")
+
+
+def _with_index_as_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with its index in its first columns, unless the index is only unnamed row numbers."""
+    if pd.api.types.is_integer_dtype(table.index) and not any(table.index.names):
+        return table
+    names = [name or "" for name in table.index.names]
+    return table.reset_index(names=names, col_level=-1, allow_duplicates=True)
 
 
 def _is_result(table: pd.DataFrame) -> bool:

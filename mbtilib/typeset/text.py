@@ -111,7 +111,9 @@ def ems(text: str) -> float:
 def _advance(character: str) -> float:
     """From matplotlib's copy of that font. A sign that TeX takes from another font counts as a + or as a W."""
     letter = unicodedata.normalize("NFD", character)[0]  # without its accent
-    if character in _AS_WIDE_AS_PLUS:
+    if letter.isascii() and not letter.isprintable():  # the font has no glyph for a line break or a tab
+        letter = " "
+    elif character in _AS_WIDE_AS_PLUS:
         letter = "+"
     elif letter in _AS_WIDE_AS_PLUS or not letter.isascii():
         letter = "W"

@@ -35,6 +35,11 @@ def test_only_the_columns_that_name_a_row_stay_in_view(columns, names):
     assert len(page.select("tbody .row-name")) == 4 * names
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_name_may_hold_a_line_break_or_a_tab():
+    assert "a\nb\tc" in to_html(as_cells(pd.DataFrame({"name": ["a\nb\tc"]}), 3))
+
+
 def test_a_long_table_says_how_many_rows_it_leaves_out():
     page = BeautifulSoup(to_html(as_cells(pd.DataFrame({"x": range(1100)}), 3)), "html.parser")
     assert len(page.select("tbody tr")) == 100 and page.p.text == "… and 1,000 more rows."

@@ -17,7 +17,9 @@ class Venue(NamedTuple):
 
 VENUES = {"acl": Venue(3.03, 6.3), "ieee": Venue(3.5, 7.16), "neurips": Venue(5.5, 5.5)}
 DEFAULT = "acl"
-NARROWEST, WIDEST = 2, 20  # inches. The limits also catch widths that were given in points or millimetres.
+# In inches. The limits also catch widths that were given in points or millimetres.
+NARROWEST = 2
+WIDEST = 20
 
 
 def widths(venue: str | Sequence[float]) -> Venue:
@@ -25,7 +27,8 @@ def widths(venue: str | Sequence[float]) -> Venue:
     if isinstance(venue, str) and venue.strip().lower() in VENUES:
         return VENUES[venue.strip().lower()]
     with suppress(TypeError, ValueError):
-        column, page = map(float, venue.split(",") if isinstance(venue, str) else venue)
+        numbers = venue.split(",") if isinstance(venue, str) else venue
+        column, page = map(float, numbers)
         if NARROWEST <= column <= page <= WIDEST:
             return Venue(column, page)
     raise InputError(

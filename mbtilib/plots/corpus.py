@@ -3,14 +3,9 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mbtilib.plots.drawing import (
-    GUIDE,
-    bars,
-    dots,
-    in_own_words,
-    one_panel,
-    plot_of,
-)
+from mbtilib.plots.drawing import GUIDE, bars, dots
+from mbtilib.plots.names import in_own_words
+from mbtilib.plots.panels import one_panel, plot_of
 
 
 @plot_of("kind source", numbers="share")
@@ -45,13 +40,5 @@ def cleaning(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """
     ax = one_panel(ax)
     ax.axhline(50, label="Chance", **GUIDE)
-    return bars(
-        in_own_words(table, "stage"),
-        "trait",
-        "macro_f1",
-        "stage",
-        ax,
-        xlabel="Trait",
-        ylabel="Macro-F1 (%)",
-        ylim=(0, 100),
-    )
+    stages = in_own_words(table, "stage")
+    return bars(stages, "trait", "macro_f1", "stage", ax, xlabel="Trait", ylabel="Macro-F1 (%)", ylim=(0, 100))

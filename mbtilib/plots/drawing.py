@@ -1,22 +1,17 @@
-"""What most figures are made of: panels, one legend outside them, and a few kinds of mark."""
+"""The marks that most figures are made of, and their colours."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import wraps
+from collections.abc import Sequence
 from math import ceil
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
-from pandas.api.types import infer_dtype
 
-from mbtilib.display import display_name, own_words
-from mbtilib.errors import InputError, some, warn
-from mbtilib.plots.fitting import Sheet, add_legend, fit, label_once
-from mbtilib.plots.style import COLUMN, HOUSE, PAGE, house_settings
+from mbtilib.display import display_name
+from mbtilib.errors import warn
 from mbtilib.traits import poles
 
 MARKERS = "osD^vPX*"
@@ -26,12 +21,17 @@ GREY = "#777777"
 GUIDE: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 0.8, "zorder": 1.5}
 CEILING: dict[str, Any] = GUIDE | {"linestyle": ":", "linewidth": 1}
 AS_GIVEN: dict[str, Any] = {"parse_math": False}  # a `$` in a name starts no formula
+_MOST_LABELLED_COLUMNS = 9  # of a heatmap
 _CENTRED: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
-_INTERVALS = (("low", "high"), ("constant_low", "constant_high"))
 
-AxesArray = np.ndarray
-Draw = Callable[[pd.DataFrame, Axes], object]
-Plot = TypeVar("Plot", bound=Callable[..., Any])
+
+class _Group(NamedTuple):
+    """The rows of one hue. `places` says where each is drawn, and `width` how much room it has there."""
+
+    label: str
+    rows: pd.DataFrame
+    places: np.ndarray
+    width: float
 
 
 def colour(n: int) -> Any:
@@ -46,120 +46,24 @@ def look(n: int) -> dict[str, Any]:
 
 
 def share_axis(trait: str) -> dict[str, Any]:
-    return {"xlabel": f"Share on {poles(trait)[1]}", "xlim": (-0.05, 1.05), "xticks": [0, 0.5, 1]}
+    _, second = poles(trait)
+    return {"xlabel": f"Share on {second}", "xlim": (-0.05, 1.05), "xticks": [0, 0.5, 1]}
 
 
 def soft_axis(trait: str) -> str:
-    return "Soft label (0 = {}, 1 = {})".format(*poles(trait))
-
-
-def plot_of(names: str = "", *, numbers: str = "") -> Callable[[Plot], Plot]:
-    """What every plot does around its drawing: it checks the table for these columns, adds a legend, and fits the text.
-
-    `names` lists the columns that say what a row is, and `numbers` those that are drawn, with spaces between them.
-    A new figure gets the house look. Given axes keep their owner's.
-    """
-
-    def decorate(plot: Plot) -> Plot:
-        @wraps(plot)
-        def draw(table: pd.DataFrame, ax: Any = None, **options: Any) -> Any:
-            plt.draw_if_interactive()  # starts Jupyter's backend, whose own settings would be undone along with ours
-            with mpl.rc_context(house_settings() if ax is None else {}):
-                drawn = plot(with_columns(table, *names.split(), numbers=numbers), ax, **options)
-                axes = np.ravel(drawn)
-                label_once(axes)
-                add_legend(axes)
-                fit(axes, may_grow=ax is None)
-            return drawn
-
-        return cast(Plot, draw)
-
-    return decorate
-
-
-def with_columns(table: pd.DataFrame, *names: str | None, numbers: str = "") -> pd.DataFrame:
-    """The table, if it has these columns and both ends of any interval. A name may also be a level of its index."""
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(f"A plot takes a DataFrame, and this is a {type(table).__name__}. Give one of its tables.")
-    needed = [name for name in [*names, *numbers.split()] if name is not None]
-    needed += [high for low, high in _INTERVALS if low in table and high not in needed]
-    if in_index := [name for name in table.index.names if name in needed and name not in table]:
-        table = table.reset_index(in_index)
-    if missing := [name for name in needed if name not in table]:
-        raise InputError(
-            f"The table lacks columns that this plot needs: {', '.join(missing)}. It has: {some(table.columns, 12)}."
-        )
-    if table.empty:
-        raise InputError("The table has no rows to draw.")
-    if texts := [name for name in numbers.split() if infer_dtype(table[name]) == "string"]:
-        raise InputError(f"This plot needs numbers, and the table has text in: {', '.join(texts)}.")
-    return table.astype(dict.fromkeys(table.select_dtypes("category"), object))
-
-
-def new_axes(ax: Any, count: int, height: float, columns: int, width: float = COLUMN, **sharing: Any) -> AxesArray:
-    """`count` axes: the given ones, or those of a new figure in which each is this many inches high.
-
-    The figure has the `figure.figsize` of the user's style, if that sets one.
-    """
-    if ax is None:
-        sheet: Any = plt.figure(FigureClass=Sheet, layout="constrained")
-        ax = sheet.panels = np.ravel(sheet.subplots(1, count, **sharing))
-        sheet.shape = min(columns, count), height
-        size = sheet.get_size_inches()
-        sheet.arrange(*size if list(size) != HOUSE["figure.figsize"] else [PAGE if sheet.shape[0] > 1 else width])
-    given = np.ravel(ax)
-    if len(given) < count:
-        raise InputError(f"This figure has {count} panels, so `ax` must hold that many axes; it has {len(given)}.")
-    return given[:count]
-
-
-def one_panel(ax: Axes | None, height: float = 1.9) -> Axes:
-    return new_axes(ax, 1, height, 1)[0]
-
-
-def panels(
-    table: pd.DataFrame, by: str, draw: Draw, ax: Any, *, height: float = 1.7, columns: int = 4, **sharing: bool
-) -> AxesArray:
-    """A panel of this height for each value of `by`. They share their vertical axis, unless `sharey` is false."""
-    parts = list(with_columns(table).groupby(by, sort=False, dropna=False))
-    made = new_axes(ax, len(parts), height, columns, **{"sharey": True} | sharing)
-    for each, (name, part) in zip(made, parts, strict=True):
-        draw(part, each)
-        each.set_title(each.get_title() or display_name(name, by), y=1, **AS_GIVEN)  # `y` spares a search for a place
-    return made
-
-
-def display_names(table: pd.DataFrame, column: str) -> pd.Series:
-    """A column of names as text, in which mbtilib's own codes are spelt out."""
-    return table[column].map(lambda name: display_name(name, column)).astype(str)
-
-
-def in_own_words(table: pd.DataFrame, *columns: str) -> pd.DataFrame:
-    """The table with capitals in these columns, which hold the project's own words and never a user's names."""
-    return table.assign(**{column: table[column].map(own_words) for column in columns})
-
-
-def apart(table: pd.DataFrame, name: str, *keys: str) -> pd.DataFrame:
-    """The table, with the column `name` extended by whatever tells apart the rows that share it and the `keys`.
-
-    That is usually the first column, which holds the group in a table that was made with `by=`.
-    """
-    names, known = display_names(table, name), [name, *keys]
-    for column in [table.columns[0], *table.select_dtypes(exclude="float")]:
-        if table.duplicated([*known, column]).sum() < table.duplicated(known).sum():
-            known.append(column)
-            names = (names + ", ").where(names != "", "") + display_names(table, column)
-    return table.assign(**{name: names})
+    first, second = poles(trait)
+    return f"Soft label (0 = {first}, 1 = {second})"
 
 
 def bars(table: pd.DataFrame, x: str, y: str, hue: str | None, ax: Axes, **axis: Any) -> Axes:
     """Bars from zero, with whiskers from `low` to `high` where the table has them. `axis` goes to `ax.set`."""
-    for n, label, part, at, width in _groups(table, x, hue, table, spread=0.8):
+    for n, (label, part, places, width) in enumerate(_groups(table, x, hue, table, spread=0.8)):
         hatch = HATCHES[n % len(HATCHES)]
-        ax.bar(at, part[y], width, color=colour(n), hatch=hatch, edgecolor="white", linewidth=0.4, label=label)
+        ax.bar(places, part[y], width, color=colour(n), hatch=hatch, edgecolor="white", linewidth=0.4, label=label)
         if "low" in part:
-            ax.vlines(at, part["low"], part["high"], color=mpl.rcParams["text.color"], linewidth=0.7)
-    ax.set_xticks(range(table[x].nunique()), [display_name(name, x) for name in table[x].unique()], **AS_GIVEN)
+            ax.vlines(places, part["low"], part["high"], color=mpl.rcParams["text.color"], linewidth=0.7)
+    labels = [display_name(name, x) for name in table[x].unique()]
+    ax.set_xticks(range(table[x].nunique()), labels, **AS_GIVEN)
     ax.set(**axis)
     return ax
 
@@ -174,12 +78,14 @@ def dots(table: pd.DataFrame, y: str, x: str, hue: str | None, ax: Axes, whole: 
 
     A panel that shows part of a `whole` table has the rows and the looks of the whole. `axis` goes to `ax.set`.
     """
-    whole = table if whole is None else whole
-    for n, label, part, at, _ in _groups(table, y, hue, whole, spread=0.7):
-        points(part[x], at, n, label, ax)
+    if whole is None:
+        whole = table
+    for n, (label, part, places, _) in enumerate(_groups(table, y, hue, whole, spread=0.7)):
+        points(part[x], places, n, label, ax)
         if "low" in part:
-            ax.hlines(at, part["low"], part["high"], color=colour(n), linewidth=0.9)
-    return rows([display_name(name, y) for name in whole[y].unique()], ax, **axis)
+            ax.hlines(places, part["low"], part["high"], color=colour(n), linewidth=0.9)
+    labels = [display_name(name, y) for name in whole[y].unique()]
+    return rows(labels, ax, **axis)
 
 
 def rows(labels: Sequence[str], ax: Axes, **axis: Any) -> Axes:
@@ -193,43 +99,60 @@ def rows(labels: Sequence[str], ax: Axes, **axis: Any) -> Axes:
 
 def bubbles(x: Any, y: Any, counts: pd.Series, most: float, unit: str, ax: Axes) -> None:
     """Marks whose area follows a count, up to the `most` in the figure, with a key of round counts."""
+
+    def area(count: Any) -> Any:
+        return 3 + 70 * count / most
+
     style: dict[str, Any] = {"color": colour(0), "alpha": 0.7, "linewidths": 0, "zorder": 2}
-    ax.scatter(x, y, 3 + 70 * counts / most, **style)
-    for count in sorted({1, *MaxNLocator(3, integer=True).tick_values(0, most)[1:-1]}):
-        ax.scatter([], [], 3 + 70 * count / most, label=f"{count:,.0f} {unit}{'s' if count > 1 else ''}", **style)
+    ax.scatter(x, y, s=area(counts), **style)
+    round_counts = MaxNLocator(3, integer=True).tick_values(0, most)[1:-1]
+    for count in sorted({1, *round_counts}):
+        units = f"{unit}s" if count > 1 else unit
+        ax.scatter([], [], s=area(count), label=f"{count:,.0f} {units}", **style)
 
 
 def benchmarks(table: pd.DataFrame, ax: Axes, bottom: float = 0, top: float = 1) -> None:
     """The table's constant and noise ceiling, where it has them, as lines over this part of the axes' height."""
-    for column, label, style in ("constant", "The constant", GUIDE), ("ceiling", "Noise ceiling", CEILING):
+
+    def line(column: str, label: str, style: dict[str, Any]) -> None:
         if column in table and table[column].notna().any():
             ax.axvline(table[column].dropna().iloc[0], bottom, top, label=label, **style)
+
+    line("constant", "The constant", GUIDE)
+    line("ceiling", "Noise ceiling", CEILING)
 
 
 def heatmap(matrix: pd.DataFrame, ax: Axes) -> Axes:
     """Probabilities as shades, each with its value where there is room."""
+    height, width = matrix.shape
     ax.pcolormesh(matrix.to_numpy(), vmin=0, vmax=1, cmap="Blues", edgecolors="white", linewidth=1)
-    if matrix.shape[1] <= 9:
+    if width <= _MOST_LABELLED_COLUMNS:
         for (row, column), value in np.ndenumerate(matrix.to_numpy()):
-            ink = {"color": "white" if value > 0.55 else "black", "size": mpl.rcParams["xtick.labelsize"]}
-            ax.text(column + 0.5, row + 0.5, f"{value:.2f}".removeprefix("0"), ink, **_CENTRED)
-    step = ceil(matrix.shape[1] / 9)
-    ax.set_xticks(np.arange(matrix.shape[1])[::step] + 0.5, matrix.columns[::step].astype(str), **AS_GIVEN)
-    ax.set_yticks(np.arange(len(matrix)) + 0.5, matrix.index.astype(str), **AS_GIVEN)
-    ax.set_ylim(len(matrix), 0)
+            text = f"{value:.2f}".removeprefix("0")
+            ink = "white" if value > 0.55 else "black"
+            ax.text(column + 0.5, row + 0.5, text, color=ink, size=mpl.rcParams["xtick.labelsize"], **_CENTRED)
+    step = ceil(width / _MOST_LABELLED_COLUMNS)
+    ax.set_xticks(np.arange(0, width, step) + 0.5, matrix.columns[::step].astype(str), **AS_GIVEN)
+    ax.set_yticks(np.arange(height) + 0.5, matrix.index.astype(str), **AS_GIVEN)
+    ax.set_ylim(height, 0)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     return ax
 
 
-def _groups(table: pd.DataFrame, along: str, hue: str | None, whole: pd.DataFrame, spread: float) -> Iterator[tuple]:
-    """Each hue's number, label and rows, their dodged positions, and the width of one."""
+def _groups(table: pd.DataFrame, along: str, hue: str | None, whole: pd.DataFrame, spread: float) -> list[_Group]:
+    """The rows of each hue. Hues that share a value of `along` stand side by side, in this share of its room."""
     if table.duplicated([along, hue or along]).any():
         warn(f"Several rows have the same {along} and are drawn over each other. Plot one group of them at a time.")
+    order = pd.Index(whole[along].unique())
     hues = whole[hue].unique() if hue else [""]
-    places = len(hues) if whole[along].duplicated().any() else 1  # marks that are alone in their rows stay centred
-    width = spread / places
+    is_shared = whole[along].duplicated().any()  # marks that are alone in their rows stay centred
+    width = spread / len(hues) if is_shared else spread
+
+    groups = []
     for n, name in enumerate(hues):
         part = table[table[hue] == name] if hue else table
-        at = pd.Index(whole[along].unique()).get_indexer(part[along]) + (n % places - (places - 1) / 2) * width
-        yield n, display_name(name, hue) if hue else "", part, at, width
+        label = display_name(name, hue) if hue else ""
+        offset = (n - (len(hues) - 1) / 2) * width if is_shared else 0.0
+        groups.append(_Group(label, part, order.get_indexer(part[along]) + offset, width))
+    return groups

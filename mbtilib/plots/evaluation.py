@@ -7,25 +7,9 @@ from matplotlib.axes import Axes
 from mbtilib.core.stats import LEVEL, POWER
 from mbtilib.display import display_name, own_words
 from mbtilib.errors import InputError
-from mbtilib.plots.drawing import (
-    GREY,
-    GUIDE,
-    LINES,
-    AxesArray,
-    apart,
-    benchmarks,
-    colour,
-    display_names,
-    dots,
-    in_own_words,
-    look,
-    one_panel,
-    panels,
-    plot_of,
-    points,
-    rows,
-    with_columns,
-)
+from mbtilib.plots.drawing import GREY, GUIDE, LINES, benchmarks, colour, dots, look, points, rows
+from mbtilib.plots.names import apart, display_names, in_own_words
+from mbtilib.plots.panels import AxesArray, one_panel, panels, plot_of, with_columns
 
 
 @plot_of("kind", numbers="given_mean random_mean")
@@ -78,23 +62,31 @@ def leaderboard(
     if "metric" in table and table["metric"].nunique() > 1:
         raise InputError("The table holds several metrics, which cannot share an axis. Plot `scores.leaderboard()`.")
     metric = metric or table.attrs.get("metric", "s_rmse")
-    board = apart(with_columns(table.dropna(subset="value")).assign(row=""), "row", "system").reset_index(drop=True)
-    is_control = board.reindex(columns=["control"])["control"].eq(True)
-    fewer = board["users"] < board.groupby("row")["users"].transform("max")
-    names = display_names(board, "system") + board["users"].map(" (n = {}) †".format).where(fewer, "")
-    groups = board.groupby("row", sort=False)["users"].idxmax()  # the row of each group that has the most users
-    ax = one_panel(ax, 0.9 + 0.12 * len(board) + 0.1 * len(groups))
-    for at, fullest in enumerate(groups[::-1]):
-        benchmarks(board.loc[[fullest]], ax, at / len(groups), (at + 1) / len(groups))
-    if len(groups) > 1:
+    scored = with_columns(table.dropna(subset="value"))
+    # `row` gets the name of each row's group. It stays blank if the scores are not by group.
+    board = apart(scored.assign(row=""), "row", "system").reset_index(drop=True)
+    by_group = board.groupby("row", sort=False)["users"]
+    groups = by_group.ngroups
+
+    has_fewer_users = board["users"] < by_group.transform("max")
+    daggers = board["users"].map(" (n = {}) †".format).where(has_fewer_users, "")
+    names = display_names(board, "system") + daggers
+    is_control = board.get("control", pd.Series(False, index=board.index)).eq(True)
+
+    ax = one_panel(ax, 0.9 + 0.12 * len(board) + 0.1 * groups)
+    # A group's constant is that of its system with the most users. The axes' height is counted from the last group.
+    for at, fullest in enumerate(by_group.idxmax()[::-1]):
+        benchmarks(board.loc[[fullest]], ax, bottom=at / groups, top=(at + 1) / groups)
+    if groups > 1:
         board = board.assign(look=names.mask(is_control, names + " (control)"))
     else:
         kinds = board["trained"].map({True: "Trained on labels", False: "Not trained on labels"})
         board = board.assign(row=names, look=kinds.mask(is_control, "Control: reads no text"))
     if reported:
-        label = f"{display_name(reported[0], 'system')},\nas reported; saw no labels"
-        ax.axvline(reported[1], color=colour(3), linestyle="-.", linewidth=0.8, label=label)
-    return dots(board, "row", "value", "look", ax, xlabel=f"Mean {display_name(metric)}")
+        system, score = reported
+        label = f"{display_name(system, 'system')},\nas reported; saw no labels"
+        ax.axvline(score, color=colour(3), linestyle="-.", linewidth=0.8, label=label)
+    return dots(board, "row", "value", "look", ax, xlabel=f"Mean {display_name(metric, 'metric')}")
 
 
 @plot_of("test", numbers="rounds share low high")
@@ -162,11 +154,14 @@ def power(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax = one_panel(ax)
     ax.axhline(POWER, label="Four times in five", **GUIDE)
     sizes = np.unique(table["entries"])
-    for n, alike in enumerate(np.split(sizes, np.flatnonzero(sizes[1:] > 1.1 * sizes[:-1]) + 1)):
-        part = table[table["entries"].isin(alike)].groupby("lead")["power"].agg(["min", "max"])
-        label = f"{' and '.join(map(str, alike))} entries"
-        ax.plot(part["min"], LINES[n % len(LINES)], color=colour(n), label=label)
-        ax.fill_between(part.index, part["min"], part["max"], color=colour(n), linewidth=0)
+    begins_band = sizes[1:] > 1.1 * sizes[:-1]
+    bands = np.split(sizes, np.flatnonzero(begins_band) + 1)
+    for n, band in enumerate(bands):
+        part = table[table["entries"].isin(band)]
+        span = part.groupby("lead")["power"].agg(["min", "max"])
+        listed = " and ".join(map(str, band))
+        ax.plot(span["min"], LINES[n % len(LINES)], color=colour(n), label=f"{listed} entries")
+        ax.fill_between(span.index, span["min"], span["max"], color=colour(n), linewidth=0)
     ax.set(xlabel="True lead, in accuracy points", ylabel="Chance of p < 0.05")
     return ax
 
@@ -207,18 +202,20 @@ def features(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
         The axes to draw on, one for each trait.
     """
 
+    def correlations(part: pd.DataFrame, label: str, shade: str, fill: str, ax: Axes) -> None:
+        ax.plot(part["r"], part.index, "o", fillstyle=fill, label=label, color=shade)
+        if "low" in part:
+            ax.hlines(part.index, part["low"], part["high"], color=shade, linewidth=0.8)
+
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         part = part.sort_values("r", ignore_index=True)
         ax.axvline(0, **GUIDE)
         survives = part["p_fdr"] < LEVEL
-        marks = ("Survives correction (FDR 5%)", survives, colour(0), "full"), ("Does not", ~survives, GREY, "none")
-        for label, chosen, shade, fill in marks:
-            own = part[chosen]
-            ax.plot(own["r"], own.index, "o", fillstyle=fill, label=label, color=shade)
-            if "low" in own:
-                ax.hlines(own.index, own["low"], own["high"], color=shade, linewidth=0.8)
-        quoted = part["kind"].isin(["word", "n-gram"])
-        labels = ("“" + part["feature"] + "”").where(quoted, part["feature"].str.replace("_", " ") + " (category)")
+        correlations(part[survives], "Survives correction (FDR 5%)", colour(0), "full", ax)
+        correlations(part[~survives], "Does not", GREY, "none", ax)
+        quoted = "“" + part["feature"] + "”"
+        categories = part["feature"].str.replace("_", " ") + " (category)"
+        labels = quoted.where(part["kind"].isin(["word", "n-gram"]), categories)
         rows(list(labels), ax, xlabel="Pearson's r")
 
     return panels(table, "trait", draw, ax, height=1.6, columns=2, sharex=True, sharey=False)

@@ -8,30 +8,18 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from mbtilib.core.agreement import GATE_ACCURACY, GATE_KAPPA
+from mbtilib.display import own_words
 from mbtilib.errors import InputError
-from mbtilib.plots.drawing import (
-    AS_GIVEN,
-    GREY,
-    GUIDE,
-    AxesArray,
-    apart,
-    bars,
-    bubbles,
-    colour,
-    dots,
-    heatmap,
-    in_own_words,
-    look,
-    new_axes,
-    one_panel,
-    panels,
-    plot_of,
-    rows,
-    soft_axis,
-    with_columns,
-)
+from mbtilib.plots.drawing import AS_GIVEN, GREY, GUIDE, bars, bubbles, colour, dots, heatmap, look, rows, soft_axis
+from mbtilib.plots.names import apart, in_own_words
+from mbtilib.plots.panels import AxesArray, new_axes, one_panel, panels, plot_of, with_columns
 from mbtilib.sources.tables import as_number
 from mbtilib.traits import DIMENSIONS, USERS_PER_POLE
+
+# Past these, a figure has no room to show each rating.
+_MOST_PATTERNS = 72
+_MOST_RATERS = 6
+_MOST_LEVELS = 7
 
 
 @plot_of("trait rater", numbers="accuracy")
@@ -74,9 +62,11 @@ def kappa(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax : Axes, optional
         The axes to draw on.
     """
-    table = apart(table[table["statistic"].str.contains("kappa")] if "statistic" in table else table, "trait", "on")
+    if "statistic" in table:
+        table = table[table["statistic"].str.contains("kappa")]
     if table.empty:
         raise InputError("The table has no rows for kappa, and this plot draws no other statistic.")
+    table = apart(table, "trait", "on")
     ax = one_panel(ax, 0.5 + 0.22 * table["trait"].nunique())
     ax.axvline(GATE_KAPPA, label=f"Gate ({GATE_KAPPA})", **GUIDE)
     return dots(table.assign(on="On " + table["on"]), "trait", "estimate", "on", ax, xlabel="Fleiss' kappa")
@@ -115,33 +105,12 @@ def mapping(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     ax : array-like of Axes, optional
         The axes to draw on, one for each of the two panels.
     """
-    left, right = made = new_axes(ax, 2, 2.5, 2)
+    axes = new_axes(ax, count=2, height=2.5, columns=2)
     patterns = table[table["panel"] == "a"].reset_index(drop=True)
     trait = patterns["trait"].iloc[0]
-    bubbles(patterns.index, patterns["soft_label"], patterns["items"], patterns["items"].max(), "item", left)
-    left.axhline(0.5, **GUIDE)
-    left.set(title="(a) From ratings to soft labels", ylabel=soft_axis(trait), xlabel="Rating patterns, by their label")
-    left.set_xticks([])
-    ticks = {at: f"{at:g}" for at in (0, 0.25, 0.5, 0.75, 1)}
-    given = _ratings_of(patterns)
-    if len(patterns) <= 72 and len(given.columns):
-        heights = -0.14 - 0.085 * np.arange(len(given.columns))
-        ticks |= {height: f"Rater {n}" for n, height in enumerate(heights, start=1)}
-        levels = _levels(given, patterns)
-        for at, level in enumerate(levels):
-            x, rater = np.nonzero(given.to_numpy() == level)
-            left.plot(x, heights[rater], linestyle="", label=level, **_glyph(at, len(levels)))
-    left.set_yticks(list(ticks), list(ticks.values()))
-    left.set_ylim(min(ticks) - 0.06, 1.06)
-    left.spines["left"].set_bounds(0, 1)
-
-    groups = table[table["panel"] == "b"]
-    names = [name.replace("middle", "ambivert" if trait == "E/I" else "middle") for name in groups["group"]]
-    names = [(name[0].upper() + name[1:]).replace(" ", "\n") for name in names]
-    counted = groups.assign(group=names, low=groups["low"] * groups["of"], high=groups["high"] * groups["of"])
-    bars(counted, "group", "items", None, right).set(title="(b) Fifths of the scale", ylabel="Items")
-    right.margins(x=0.01)
-    return made
+    _draw_patterns(patterns, trait, axes[0])
+    _draw_fifths(table[table["panel"] == "b"], trait, axes[1])
+    return axes
 
 
 @plot_of("trait rater class level", numbers="probability")
@@ -161,11 +130,14 @@ def confusion(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         names = part["rater"].astype(str) + ", if " + part["class"].astype(str)
-        heatmap(with_columns(part.pivot_table("probability", names, "level", sort=False)), ax).set(xlabel="Level given")
+        matrix = part.pivot_table(values="probability", index=names, columns="level", sort=False)
+        heatmap(with_columns(matrix), ax)
+        ax.set(xlabel="Level given")
 
-    lines = table.groupby("trait")[["rater", "class"]].apply(lambda part: len(part.drop_duplicates())).max()
-    columns = 4 if table.groupby("trait")["level"].nunique().max() <= 4 else 2
-    return panels(table, "trait", draw, ax, height=0.3 + 0.19 * lines, columns=columns, sharey=False)
+    most_rows = table.drop_duplicates(["trait", "rater", "class"]).groupby("trait").size().max()
+    most_levels = table.groupby("trait")["level"].nunique().max()
+    columns = 4 if most_levels <= 4 else 2
+    return panels(table, "trait", draw, ax, height=0.3 + 0.19 * most_rows, columns=columns, sharey=False)
 
 
 @plot_of("trait pattern", numbers="soft_label")
@@ -183,26 +155,32 @@ def cases(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     table = table.reset_index(drop=True)
     given = _ratings_of(table)
     levels = _levels(given, table)
+    raters = len(given.columns)
+    label_row = raters  # the soft label has the row under the raters'
+    box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": GREY, "linewidth": 0.6}
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
+        number = part.index[0]
         case = part.iloc[0]
-        ratings = given.loc[case.name]
-        rows([*(f"Rater {n + 1}" for n in ratings.index), "Soft label"], ax)
-        ax.hlines(range(len(ratings) + 1), 0, 1, color=GREY, linewidth=0.5, zorder=1)
-        for n, level in ratings.items():
+        names = [f"Rater {n + 1}" for n in range(raters)]
+        rows([*names, "Soft label"], ax)
+        ax.hlines(range(raters + 1), 0, 1, color=GREY, linewidth=0.5, zorder=1)
+        for row, level in enumerate(given.loc[number]):
             place = (levels.index(level) + 0.5) / len(levels)
-            box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": GREY, "linewidth": 0.6}
-            ax.text(place, n, level, ha="center", va="center", color="black", bbox=box, **AS_GIVEN)
-        soft = case["soft_label"]
-        ax.barh(len(ratings), soft, 0.25, color=colour(0), alpha=0.4)
-        ax.plot(soft, len(ratings), markersize=6, **look(2) | {"color": colour(0)})
-        ax.annotate(f"{soft:.2f}", (soft, len(ratings)), (0, 5), textcoords="offset points", ha="center", weight="bold")
-        ax.set(xlim=(-0.04, 1.04), xlabel=soft_axis(case["trait"]), xticks=[0, 0.5, 1])
-        pattern = textwrap.shorten(str(case["pattern"]), 30, placeholder="…")
-        ax.set_title(f"Case {case.name + 1}" if len(ratings) else pattern)
-        ax.spines["left"].set_visible(False)
+            ax.text(place, row, level, ha="center", va="center", color="black", bbox=box, **AS_GIVEN)
 
-    return panels(table.assign(case=table.index), "case", draw, ax, height=0.6 + 0.26 * len(given.columns))
+        soft = case["soft_label"]
+        ax.barh(label_row, soft, height=0.25, color=colour(0), alpha=0.4)
+        ax.plot(soft, label_row, marker="D", markersize=6, color=colour(0))
+        ax.annotate(f"{soft:.2f}", (soft, label_row), (0, 5), textcoords="offset points", ha="center", weight="bold")
+        ax.set(xlim=(-0.04, 1.04), xlabel=soft_axis(case["trait"]), xticks=[0, 0.5, 1])
+        ax.spines["left"].set_visible(False)
+        if raters:
+            ax.set_title(f"Case {number + 1}")
+        else:  # the ratings have no rows of their own, so the title gives them
+            ax.set_title(textwrap.shorten(str(case["pattern"]), 30, placeholder="…"))
+
+    return panels(table.assign(case=table.index), "case", draw, ax, height=0.6 + 0.26 * raters)
 
 
 @plot_of("trait", numbers="soft_label converged items")
@@ -304,38 +282,92 @@ def inversions(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        ends = [part[[f"{side}_rating", f"{side}_label"]].to_numpy() for side in ("lower", "higher")]
-        ax.plot(*np.unique(np.vstack(ends), axis=0).T, linestyle="", markersize=2, label="A rating pattern", **look(0))
-        lines = np.stack(ends, axis=1)[part["inverted"].to_numpy(bool)]
-        ax.add_collection(LineCollection(list(lines), color=colour(1), linewidth=0.7, label="An inverted pair"))
+        lower = part[["lower_rating", "lower_label"]].to_numpy()
+        higher = part[["higher_rating", "higher_label"]].to_numpy()
+        ratings, labels = np.unique(np.vstack([lower, higher]), axis=0).T
+        ax.plot(ratings, labels, linestyle="", markersize=2, label="A rating pattern", **look(0))
+        pairs = np.stack([lower, higher], axis=1)
+        inverted = pairs[part["inverted"].to_numpy(bool)]
+        ax.add_collection(LineCollection(list(inverted), color=colour(1), linewidth=0.7, label="An inverted pair"))
         ax.set(xlabel="Mean rating", ylabel="Soft label")
 
     return panels(table, "trait", draw, ax)
 
 
+def _draw_patterns(patterns: pd.DataFrame, trait: str, ax: Axes) -> None:
+    """Panel a of `mapping`: each pattern's label, and under it a mark for each rating if there is room for them."""
+    bubbles(patterns.index, patterns["soft_label"], patterns["items"], patterns["items"].max(), "item", ax)
+    ax.axhline(0.5, **GUIDE)
+    ax.set(title="(a) From ratings to soft labels", ylabel=soft_axis(trait), xlabel="Rating patterns, by their label")
+    ax.set_xticks([])
+
+    ticks = {at: f"{at:g}" for at in (0, 0.25, 0.5, 0.75, 1)}
+    given = _ratings_of(patterns)
+    raters = len(given.columns)
+    if raters and len(patterns) <= _MOST_PATTERNS:
+        heights = -0.14 - 0.085 * np.arange(raters)
+        for number, height in enumerate(heights, start=1):
+            ticks[height] = f"Rater {number}"
+        levels = _levels(given, patterns)
+        for at, level in enumerate(levels):
+            pattern, rater = np.nonzero(given.to_numpy() == level)
+            ax.plot(pattern, heights[rater], linestyle="", label=level, **_glyph(at, len(levels)))
+    ax.set_yticks(list(ticks), list(ticks.values()))
+    ax.set_ylim(min(ticks) - 0.06, 1.06)
+    ax.spines["left"].set_bounds(0, 1)
+
+
+def _draw_fifths(fifths: pd.DataFrame, trait: str, ax: Axes) -> None:
+    """Panel b of `mapping`: the items in each fifth of the scale."""
+    names = []
+    for name in fifths["group"]:
+        if trait == "E/I" and name == "middle":
+            name = "ambivert"
+        names.append(own_words(name).replace(" ", "\n"))
+    counted = fifths.assign(group=names, low=fifths["low"] * fifths["of"], high=fifths["high"] * fifths["of"])
+    bars(counted, "group", "items", None, ax, title="(b) Fifths of the scale", ylabel="Items")
+    ax.margins(x=0.01)
+
+
 def _ratings_of(patterns: pd.DataFrame) -> pd.DataFrame:
     """Patterns by raters. It has no columns unless every pattern has one rating from each of a few raters."""
     given = patterns["pattern"].str.split(" ", expand=True)
-    fits = given.notna().all(axis=None) and len(given.columns) <= 6 and given.stack().nunique() <= 7
-    return given if fits else given[[]]
+    is_complete = given.notna().all(axis=None)
+    if is_complete and len(given.columns) <= _MOST_RATERS and given.stack().nunique() <= _MOST_LEVELS:
+        return given
+    return pd.DataFrame(index=given.index)
 
 
 def _levels(given: pd.DataFrame, patterns: pd.DataFrame) -> list[str]:
     """Lowest first: as MBTI has them, as numbers, or else by the mean label of the patterns that hold each."""
     used = set(given.to_numpy().ravel())
-    for each in DIMENSIONS.values():
-        if used and used <= set(each.levels):
-            return list(each.levels)
+    for dimension in DIMENSIONS.values():
+        if used and used <= set(dimension.levels):
+            return list(dimension.levels)
     if all(as_number(level) is not None for level in used):
         return sorted(used, key=lambda level: as_number(level) or 0)
-    return sorted(used, key=lambda level: (patterns["soft_label"][(given == level).any(axis=1)].mean(), level))
+
+    def mean_label(level: str) -> float:
+        holds_level = (given == level).any(axis=1)
+        return patterns["soft_label"][holds_level].mean()
+
+    return sorted(used, key=lambda level: (mean_label(level), level))
 
 
 def _glyph(at: int, levels: int) -> dict:
     """A level's mark points down on the first pole and up on the second, and is solid at the ends of the scale."""
     from_the_middle = at - (levels - 1) / 2
-    inner_fill = "left" if abs(from_the_middle) > 1 else "none"
-    fill = "full" if at in (0, levels - 1) else inner_fill
-    side = {-1: (colour(1), "v"), 0: (GREY, "o"), 1: (colour(2), "^")}
-    shade, marker = side[np.sign(from_the_middle)]
-    return {"color": shade, "marker": marker, "fillstyle": fill, "markersize": 3.2, "markeredgewidth": 0.6}
+    if from_the_middle < 0:
+        side = {"color": colour(1), "marker": "v"}
+    elif from_the_middle > 0:
+        side = {"color": colour(2), "marker": "^"}
+    else:
+        side = {"color": GREY, "marker": "o"}
+
+    if at in (0, levels - 1):
+        fill = "full"
+    elif abs(from_the_middle) > 1:
+        fill = "left"
+    else:
+        fill = "none"
+    return side | {"fillstyle": fill, "markersize": 3.2, "markeredgewidth": 0.6}

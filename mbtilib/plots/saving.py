@@ -17,10 +17,24 @@ from mbtilib.plots.fitting import Sheet, fit, label_once
 from mbtilib.plots.style import HOUSE, WIDE, house_settings
 from mbtilib.sources.output import replacing
 
-_UNDATED: dict[str, dict] = {"png": {"Software": None}, "pdf": {"CreationDate": None}, "svg": {"Date": None}, "eps": {}}
-# `savefig` would give the figure a layout engine if the settings asked for one, and would then draw it twice.
-_EXACT: Any = {"figure.constrained_layout.use": False, "figure.autolayout": False, "savefig.bbox": None}
-_EXACT |= HOUSE.find_all("fonttype|text.hinting$")
+# For each format, the arguments of `savefig`. They leave out the date, so that equal figures give equal files.
+_FORMATS: dict[str, dict[str, Any]] = {
+    # Lighter compression saves a PNG sooner, and a plot's file is hardly any larger for it.
+    "png": {"metadata": {"Software": None}, "pil_kwargs": {"compress_level": 3}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "svg": {"metadata": {"Date": None}},
+    "eps": {"metadata": {}},
+}
+# The settings that hold while a figure is saved, whatever the user's style says.
+_EXACT: dict[Any, Any] = {
+    # `savefig` would give the figure a layout engine if the settings asked for one, and would then draw it twice.
+    "figure.constrained_layout.use": False,
+    "figure.autolayout": False,
+    "savefig.bbox": None,
+    "pdf.fonttype": HOUSE["pdf.fonttype"],
+    "ps.fonttype": HOUSE["ps.fonttype"],
+    "text.hinting": HOUSE["text.hinting"],
+}
 
 
 def save(
@@ -57,40 +71,56 @@ def save(
     >>> mbtilib.plots.save(mbtilib.plots.leaderboard(table), "leaderboard.pdf", venue="ieee").name
     'leaderboard.pdf'
     """
-    figure: Any = next((getattr(each, "figure", None) for each in np.ravel(np.array(plot, object))), None)
-    if not getattr(figure, "axes", None):
-        raise InputError("There is nothing to save. Give a figure or the axes that a plot returned, and then a path.")
-    file, widths = Path(path).expanduser(), venues.widths(venue)._asdict()
-    for kind, name, known in ("file ending", file.suffix[1:].lower(), _UNDATED), ("width", str(width), widths):
-        check_known(kind, name, known)
+    figure = _figure_of(plot)
+    file = Path(path).expanduser()
+    kind = file.suffix.removeprefix(".").lower()
+    widths = venues.widths(venue)._asdict()
+    check_known("file ending", kind, _FORMATS)
+    check_known("width", str(width), widths)
     if height is not None and not (isinstance(height, Real) and 0.5 <= height <= venues.WIDEST):
         raise InputError(f"The height cannot be {height!r}. Give a number of inches, from 0.5 to {venues.WIDEST}.")
     with plt.ioff():
-        copy = deepcopy(figure.get_figure(root=True))
+        copy = deepcopy(figure)
         plt.close(copy)
-    _write(copy, {file.suffix[1:].lower(): file}, widths[width], height)
+    _write(copy, {kind: file}, widths[width], height)
     return file
 
 
 def write_files(figure: Figure, files: dict[str, Path], venue: venues.Venue) -> None:
     """Save a notebook's figure in each format, at the venue's column or page: whichever it was drawn for."""
-    _write(figure, files, venue.page if figure.get_figwidth() > WIDE else venue.column, None)
+    width = venue.page if figure.get_figwidth() > WIDE else venue.column
+    _write(figure, files, width, None)
+
+
+def _figure_of(plot: object) -> Figure:
+    """The whole figure that holds these axes, or that is given."""
+    parts = np.ravel(np.array(plot, dtype=object))
+    figure: Any = getattr(parts[0], "figure", None) if len(parts) else None
+    if not getattr(figure, "axes", None):
+        raise InputError("There is nothing to save. Give a figure or the axes that a plot returned, and then a path.")
+    return figure.get_figure(root=True)
 
 
 def _write(figure: Figure, files: dict[str, Path], width: float, height: float | None) -> None:
-    old_width, old_height = figure.get_size_inches()
-    is_fitted = isinstance(figure, Sheet) and figure.is_fitted and (width, height) == (old_width, None)
-    if isinstance(figure, Sheet) and width != old_width:
-        figure.arrange(width, height)
-        label_once(figure.panels)
-    else:
-        figure.set_size_inches(width, height or old_height * min(width / old_width, 1))
+    keeps_its_size = width == figure.get_figwidth() and height is None
+    is_fitted = keeps_its_size and isinstance(figure, Sheet) and figure.is_fitted
+    _resize(figure, width, height)
     with plt.rc_context(house_settings() | _EXACT):
         if not is_fitted:
-            fit([ax for ax in figure.axes if ax.get_visible()], may_grow=height is None)
+            visible = [ax for ax in figure.axes if ax.get_visible()]
+            fit(visible, may_grow=height is None)
         figure.set_layout_engine(None)
         for kind, path in files.items():
             with replacing(path) as scratch:
-                # Lighter compression saves a PNG sooner, and a plot's file is hardly any larger for it.
-                quick: dict = {"pil_kwargs": {"compress_level": 3}} if kind == "png" else {}
-                figure.savefig(scratch, metadata=_UNDATED[kind], **quick)
+                figure.savefig(scratch, **_FORMATS[kind])
+
+
+def _resize(figure: Figure, width: float, height: float | None) -> None:
+    old_width, old_height = figure.get_size_inches()
+    if isinstance(figure, Sheet) and width != old_width:
+        figure.arrange(width, height)
+        label_once(figure.panels)
+        return
+    if height is None:  # a narrower figure keeps its shape, and a wider one its height
+        height = old_height * min(width / old_width, 1)
+    figure.set_size_inches(width, height)

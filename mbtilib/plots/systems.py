@@ -9,23 +9,17 @@ from mbtilib.plots.drawing import (
     AS_GIVEN,
     GREY,
     GUIDE,
-    AxesArray,
-    apart,
     bars,
     benchmarks,
     bubbles,
     colour,
-    display_names,
     dots,
-    in_own_words,
-    one_panel,
-    panels,
-    plot_of,
     points,
     rows,
     share_axis,
-    with_columns,
 )
+from mbtilib.plots.names import apart, display_names, in_own_words
+from mbtilib.plots.panels import AxesArray, one_panel, panels, plot_of, with_columns
 from mbtilib.traits import poles
 
 # `differences` draws any column, so it cannot take a column to hold our own words. These are the labels that the
@@ -84,34 +78,62 @@ def against_constant(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesAr
     """
     metric = table["metric"].iloc[0]
     is_error = metric.endswith(("rmse", "mae"))
+    xlabel = display_name(metric, "metric")
+    if not is_error:
+        xlabel += " (%)"
+
     systems = table[["model", "method", "origin"]].drop_duplicates(ignore_index=True)
     origins = [origin for origin in systems["origin"].unique() if origin != "as reported"]
-    notes = {origin: f" [{number}]" for number, origin in enumerate(origins, start=1)}
-    models = display_names(systems, "model") + systems["origin"].map(lambda origin: notes.get(origin, ""))
-    starts = models != models.shift()
-    labels = (models + ":  ").where(starts, "") + display_names(systems, "method")
-    labels = labels.mask(systems["method"].isin(["other", ""]), models)
+    notes = {origin: f"[{number}]" for number, origin in enumerate(origins, start=1)}
+    labels, first_rows = _system_labels(systems, notes)
     placed = table.merge(systems.reset_index(names="row"))
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        mark = part.iloc[0]
-        for row in systems.index[starts][1:]:
+        for row in first_rows[1:]:
             ax.axhline(row - 0.5, color=GREY, linewidth=0.3)
         benchmarks(part, ax)
-        if "constant_low" in mark:
-            ends = mark["constant_low"], mark["constant_high"]
-            ax.axvspan(*ends, color=GREY, alpha=0.15, linewidth=0, label="The constant's 95% interval")
-        ax.hlines(part["row"], mark["constant"], part["value"], color=GREY, linewidth=0.6)
-        own = part.reindex(columns=["own_constant"])["own_constant"].fillna(round(mark["constant"], 2))
-        lead = own - part["value"] if is_error else part["value"] - own
+        constant = part["constant"].iloc[0]
+        if "constant_low" in part:
+            low, high = part[["constant_low", "constant_high"]].iloc[0]
+            ax.axvspan(low, high, color=GREY, alpha=0.15, linewidth=0, label="The constant's 95% interval")
+        ax.hlines(part["row"], constant, part["value"], color=GREY, linewidth=0.6)
+
+        to_beat = round(constant, 2)  # as the paper's scores are rounded
+        if "own_constant" in part:
+            to_beat = part["own_constant"].fillna(to_beat)
+        lead = to_beat - part["value"] if is_error else part["value"] - to_beat
         better = lead > 1e-9
         points(part["value"][better], part["row"][better], 0, "Beats the constant", ax)
         points(part["value"][~better], part["row"][~better], 1, "Does not", ax, hollow=True)
         for origin, note in notes.items():
-            ax.plot([], " ", label=f"{note.strip()} {origin}")
-        rows(list(labels), ax, xlabel=display_name(metric) + ("" if is_error else " (%)"))
+            ax.plot([], " ", label=f"{note} {origin}")  # a line of the legend, with no mark
+        rows(labels, ax, xlabel=xlabel)
 
     return panels(placed, "trait", draw, ax, height=0.6 + 0.135 * len(systems), sharex=True)
+
+
+def _system_labels(systems: pd.DataFrame, notes: dict[str, str]) -> tuple[list[str], list[int]]:
+    """The label of each row of `against_constant`, and the row at which each model begins. Only that one names it."""
+    labels = []
+    first_rows = []
+    previous = None
+    for row, system in enumerate(systems.itertuples()):
+        model = display_name(system.model, "model")
+        if system.origin in notes:
+            model += f" {notes[system.origin]}"
+        method = display_name(system.method, "method")
+        is_first = model != previous
+        previous = model
+
+        if is_first:
+            first_rows.append(row)
+        if system.method in ("other", ""):
+            labels.append(model)
+        elif is_first:
+            labels.append(f"{model}:  {method}")
+        else:
+            labels.append(method)
+    return labels, first_rows
 
 
 @plot_of("model method", numbers="s_rmse constant")
@@ -153,8 +175,10 @@ def consistency(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         if part["mae"].nunique() > 2:
             ends = part["mae"].agg(["min", "max"])
-            ax.plot(ends, np.polyval(np.polyfit(part["mae"], part["rmse"], 1), ends), **GUIDE)
-            ax.set_title(f"{part['trait'].iloc[0]} (r = {part['rmse'].corr(part['mae']):.2f})")
+            slope, intercept = np.polyfit(part["mae"], part["rmse"], deg=1)
+            ax.plot(ends, slope * ends + intercept, **GUIDE)
+            r = part["rmse"].corr(part["mae"])
+            ax.set_title(f"{part['trait'].iloc[0]} (r = {r:.2f})")
         for name, own in part.groupby("group", sort=False):
             points(own["mae"], own["rmse"], groups.index(name), name, ax, hollow=True)
         ax.set(xlabel="MAE", ylabel="RMSE")
@@ -177,14 +201,18 @@ def distribution(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
+        scores = part["score"].map("{:.3g}".format)
+        bars(part.assign(score=scores), "score", "share", None, ax)
         trait = part["trait"].iloc[0]
-        own_scale = "scale" in part and part["scale"].iloc[0] == "own"
-        bars(part.assign(score=part["score"].map("{:.3g}".format)), "score", "share", None, ax)
-        ax.set_xlabel(trait if own_scale else "Score (1 = {}, 9 = {})".format(*poles(trait)), **AS_GIVEN)
+        if "scale" in part and part["scale"].iloc[0] == "own":
+            ax.set_xlabel(trait, **AS_GIVEN)
+        else:
+            first, second = poles(trait)
+            ax.set_xlabel(f"Score (1 = {first}, 9 = {second})", **AS_GIVEN)
         ax.set_ylabel("Share of answers")
 
-    columns = 1 if "scale" in table and (table["scale"] == "own").any() else 3
-    return panels(table, "system", draw, ax, height=1.4, columns=columns)
+    has_own_scale = "scale" in table and (table["scale"] == "own").any()
+    return panels(table, "system", draw, ax, height=1.4, columns=1 if has_own_scale else 3)
 
 
 @plot_of("system trait", numbers="share")
@@ -203,7 +231,7 @@ def pole_bias(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         ax.axvline(0.5, **GUIDE)
-        dots(part, "system", "share", None, ax, table, **share_axis(part["trait"].iloc[0]))
+        dots(part, "system", "share", None, ax, whole=table, **share_axis(part["trait"].iloc[0]))
 
     return panels(table, "trait", draw, ax, height=0.4 + 0.16 * table["system"].nunique())
 
@@ -225,16 +253,20 @@ def stress(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         rounds = part[part["round"].notna()]
         means = part[part["round"].isna()]
-        place = {name: at for at, name in enumerate(means["condition"])}
-        spread = np.interp(rounds["round"], [0, rounds["round"].max() + 1], [-0.35, -0.05])
-        x = rounds["condition"].map(place).astype(float) + spread
-        ax.scatter(x, rounds["value"], 5, GREY, marker="x", linewidths=0.5, label="One round")
+        places = {condition: at for at, condition in enumerate(means["condition"])}
+
+        # The rounds stand in order, to the left of their condition's mean.
+        offsets = np.interp(rounds["round"], [0, rounds["round"].max() + 1], [-0.35, -0.05])
+        x = rounds["condition"].map(places).astype(float) + offsets
+        ax.scatter(x, rounds["value"], s=5, c=GREY, marker="x", linewidths=0.5, label="One round")
+
         points(range(len(means)), means["value"], 0, "Mean, with 95% interval over rounds", ax)
-        ax.vlines(range(len(means)), 2 * means["value"] - means["high"], means["high"], colour(0))
+        low = 2 * means["value"] - means["high"]  # the interval is symmetric
+        ax.vlines(range(len(means)), low, means["high"], colour(0))
         for at, value in enumerate(means["value"]):
             ax.annotate(f"{value:.2f}", (at, value), xytext=(4, -2.5), textcoords="offset points")
-        ax.set_xticks(list(place.values()), list(map(own_words, place)), **AS_GIVEN)
-        ax.set(xlabel="Profile in the prompt", ylabel="Score (%)", xlim=(-0.5, len(place) - 0.3))
+        ax.set_xticks(list(places.values()), [own_words(condition) for condition in places], **AS_GIVEN)
+        ax.set(xlabel="Profile in the prompt", ylabel="Score (%)", xlim=(-0.5, len(places) - 0.3))
 
     return panels(table, "metric", draw, ax, height=1.9)
 
@@ -273,18 +305,24 @@ def differences(
         if column in _STUDY_LABELS:
             spellings = {label: own_words(label) for label in _STUDY_LABELS[column]}
             table = table.replace({column: spellings})
+
     looks = display_names(table, hue) if hue else ""
     table = apart(table.assign(look=looks), "look", rows, by)
-    if not hue and table[rows].nunique() == 1 < table["look"].nunique():  # one row would hold all the marks
-        table = table.assign(**{rows: table["look"], "look": ""})
-    count = table[by].nunique()
+    all_in_one_row = table[rows].nunique() == 1 and table["look"].nunique() > 1
+    if all_in_one_row and not hue:
+        table[rows] = table["look"]
+        table["look"] = ""
+    ylabel = "Round" if rows == "round" else ""
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
         ax.axvline(0, **GUIDE)
-        dots(part, rows, "estimate", "look", ax, table, xlabel=unit, ylabel="Round" if rows == "round" else "")
+        dots(part, rows, "estimate", "look", ax, whole=table, xlabel=unit, ylabel=ylabel)
 
-    height = 0.6 + (0.07 + 0.09 * table["look"].nunique()) * table[rows].nunique()
-    return panels(table, by, draw, ax, height=height, columns=count if count <= 5 else 4, sharex=True)
+    row_height = 0.07 + 0.09 * table["look"].nunique()
+    height = 0.6 + row_height * table[rows].nunique()
+    count = table[by].nunique()
+    columns = count if count <= 5 else 4
+    return panels(table, by, draw, ax, height=height, columns=columns, sharex=True)
 
 
 @plot_of("condition", numbers="rated shown count")

@@ -9,8 +9,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
-from mbtilib.plots.drawing import GREY, AxesArray, colour, new_axes, plot_of
+from mbtilib.plots.drawing import GREY, colour
 from mbtilib.plots.fitting import PROSE
+from mbtilib.plots.panels import AxesArray, new_axes, plot_of
 from mbtilib.plots.style import PAGE
 from mbtilib.traits import DIMENSIONS
 

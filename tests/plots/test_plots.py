@@ -10,7 +10,7 @@ from matplotlib.collections import FillBetweenPolyCollection
 from matplotlib.text import Text
 
 from mbtilib import InputError, datasets, plots
-from mbtilib.plots import drawing
+from mbtilib.plots import drawing, panels
 from mbtilib.study import soft_labels
 
 TABLE = pd.DataFrame({"name": list("abb"), "hue": list("xxy"), "value": [1, 2, 3], "low": [0, 1, 2], "high": [2, 4, 5]})
@@ -52,7 +52,7 @@ def test_every_public_plot_has_a_table_to_draw():
 
 
 def test_a_figures_table_redraws_it_on_new_axes_or_the_given_ones(figure, monkeypatch):
-    monkeypatch.setattr(drawing, "fit", lambda *_, **__: None)  # which is slow, and has tests of its own
+    monkeypatch.setattr(panels, "fit", lambda *_, **__: None)  # which is slow, and has tests of its own
     _, given = plt.subplots(1, len(figure.axes))
     assert list(np.ravel(figure.plot(figure.table, ax=given))) == list(np.ravel(given))
     assert figure.opened == 1 and len(plt.get_fignums()) == 1

@@ -15,9 +15,10 @@ def table_10(labels: pd.DataFrame) -> pd.DataFrame:
     scores = reported("table-10").pivot_table("value", ["model", "method", "trait"], "metric", sort=False)
     scores = scores.rename_axis(columns=None).reset_index()
     scores = scores[scores["trait"].isin(labels["trait"])].reset_index(drop=True)
-    found = [
-        cell(a, f1, tuple(sizes[t][list(poles(t))])) for t, a, f1 in scores[["trait", *metrics.HARD_METRICS]].values
-    ]
+    found = []
+    for row in scores.itertuples():
+        first, second = poles(row.trait)
+        found.append(cell(row.accuracy, row.macro_f1, (int(sizes[row.trait, first]), int(sizes[row.trait, second]))))
     return scores.join(pd.DataFrame(found))
 
 
@@ -30,9 +31,17 @@ def cell(accuracy: float, macro_f1: float, sizes: tuple[int, int]) -> dict[str, 
     unreadable. `three_class_unreadable` is the fewest unreadable answers among the last.
     """
     every = metrics.confusion_matrices(accuracy / 100, macro_f1 / 100, sizes)
-    two, three = every[every["unreadable"] == 0], every[every["unreadable"] > 0]
-    ranges = {"share": every["share_second"], "two_class": two["share_second"], "three_class": three["share_second"]}
-    ranges["corrected_f1"] = 100 * every["corrected_f1"]
-    ends = {f"{name}_{end}": values.agg(end) for name, values in ranges.items() for end in ("min", "max")}
-    counts = {"matrices": len(two), "fewest_unreadable": every["unreadable"].min()}
-    return counts | ends | {"three_class_unreadable": three["unreadable"].min()}
+    two = every[every["unreadable"] == 0]
+    three = every[every["unreadable"] > 0]
+    ranges = {
+        "share": every["share_second"],
+        "two_class": two["share_second"],
+        "three_class": three["share_second"],
+        "corrected_f1": 100 * every["corrected_f1"],
+    }
+    found = {"matrices": len(two), "fewest_unreadable": every["unreadable"].min()}
+    for name, values in ranges.items():
+        found[f"{name}_min"] = values.min()
+        found[f"{name}_max"] = values.max()
+    found["three_class_unreadable"] = three["unreadable"].min()
+    return found

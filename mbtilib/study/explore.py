@@ -60,9 +60,11 @@ def em_steps(panels: Mapping[str, Panel], *, tolerance: float = RELEASE_TOLERANC
     stops = {"the release's rule stops": RELEASE_TOLERANCE, "EM has converged": CONVERGED_TOLERANCE}
     if tolerance not in stops.values():
         stops[f"a tolerance of {tolerance:g} stops"] = tolerance
-    reached = {trait: {tol: paper_em(panel, tol=tol) for tol in stops.values()} for trait, panel in panels.items()}
+    reached = {}  # for each trait, the fit at each tolerance
+    for trait, panel in panels.items():
+        reached[trait] = {tol: paper_em(panel, tol=tol) for tol in stops.values()}
     chosen = _menu(panels)
-    slider = IntSlider(1, 1, 1, continuous_update=False)
+    slider = IntSlider(value=1, min=1, max=1, continuous_update=False)
 
     def go_to_the_stop(_: object = None) -> None:
         slider.max = max(len(fit.history) for fit in reached[chosen.value].values())
@@ -116,9 +118,9 @@ def three_ratings(panels: Mapping[str, Panel], *, tolerance: float = RELEASE_TOL
         panel = panels[chosen.value]
         levels = [(str(level), place) for place, level in enumerate(panel.levels)]
         for at, control in enumerate(raters.values()):
-            place = min(at if control.value is None else control.value, len(levels) - 1)
+            place = at if control.value is None else control.value
             control.options = levels
-            control.value = place
+            control.value = min(place, len(levels) - 1)
             control.layout.display = None if at < len(panel.raters) else "none"
             if at < len(panel.raters):
                 control.description = str(panel.raters[at])

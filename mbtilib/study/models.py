@@ -36,9 +36,8 @@ def as_reported(table: int) -> pd.DataFrame:
 
 def paper_scores(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "release") -> pd.DataFrame:
     """A predictions table in the long form. `own_constant` is the constant's score on the same users."""
-    for column, known, kind in ("item", corpus.soft.index, "ids"), ("trait", corpus.soft.columns, "traits"):
-        if len(strangers := predictions[column][~predictions[column].isin(known)].unique()):
-            raise InputError(f"Predictions name {kind} that {corpus.name} does not have: {some(strangers)}.")
+    _check_in_corpus("ids", predictions["item"], corpus.soft.index, corpus)
+    _check_in_corpus("traits", predictions["trait"], corpus.soft.columns, corpus)
     answered = predictions[predictions["status"].isin(REPLIED)]
     covered = answered.groupby(["system", "trait"])["item"].nunique().groupby("system").min()
     for system, users in covered[covered < len(corpus.soft)].items():
@@ -46,6 +45,12 @@ def paper_scores(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "releas
     names = with_model_and_method(predictions).drop_duplicates("system")[["system", *SYSTEM]]
     scores = names.merge(over_rounds(predictions, corpus, bins), on="system")
     return scores.drop(columns="system").rename(columns={"constant": "own_constant"})
+
+
+def _check_in_corpus(kind: str, named: pd.Series, known: pd.Index, corpus: Corpus) -> None:
+    strangers = named[~named.isin(known)].unique()
+    if len(strangers):
+        raise InputError(f"Predictions name {kind} that {corpus.name} does not have: {some(strangers)}.")
 
 
 def with_origin(scores: pd.DataFrame, origin: str, users: int, *, with_read: bool = False) -> pd.DataFrame:
@@ -114,13 +119,14 @@ def table_cells(scores: pd.DataFrame, names: Sequence[str], constant: pd.DataFra
 def side_by_side(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of `table_cells` in the paper's layout, with the companion columns that `Section.table` takes."""
     rows = table.set_index(ROW).rename(index={"other": ""}, level="method")
-    columns = {
-        ("" if metric == "rank" else trait, metric + ending): part[field].infer_objects()
-        for field, ending in {"value": "", "sd": ": SD", "emphasis": ": emphasis", "footnote": ": footnote"}.items()
-        for (trait, metric), part in rows.groupby(["trait", "metric"], sort=False)
-        if field in part and part[field].notna().any()
-    }
-    return pd.DataFrame(columns, rows.index.unique()).reset_index(col_level=1)
+    endings = {"value": "", "sd": ": SD", "emphasis": ": emphasis", "footnote": ": footnote"}
+    columns = {}
+    for field, ending in endings.items():
+        for (trait, metric), part in rows.groupby(["trait", "metric"], sort=False):
+            if field in part and part[field].notna().any():
+                group = "" if metric == "rank" else trait
+                columns[group, metric + ending] = part[field].infer_objects()
+    return pd.DataFrame(columns, index=rows.index.unique()).reset_index(col_level=1)
 
 
 def rmse_and_mae(scores: pd.DataFrame) -> pd.DataFrame:
@@ -146,9 +152,15 @@ def beat_constant(scores: pd.DataFrame, constant: pd.DataFrame, metric: str = "s
         return table.assign(mean=table.mean(axis=1, skipna=False))
 
     sign = -1 if metric in metrics.HARD_METRICS else 1
-    errors, to_beat = sign * by_trait("value"), sign * by_trait("mark")
+    errors = sign * by_trait("value")  # so that lower is better on every metric
+    to_beat = sign * by_trait("mark")
     better = errors < to_beat - 1e-9
-    rivals = errors[~errors.index.get_level_values("origin").str.endswith(OTHER_USERS)].droplevel("origin")
-    table = pd.DataFrame({"constant": {**marks, "mean": marks.mean()}}, errors.columns).assign(best=sign * rivals.min())
-    table["best_system"] = rivals.dropna(axis=1, how="all").idxmin().map(" ".join).replace(" other$", "", regex=True)
+    on_other_users = errors.index.get_level_values("origin").str.endswith(OTHER_USERS)
+    rivals = errors[~on_other_users].droplevel("origin")
+    winners = rivals.dropna(axis=1, how="all").idxmin()  # each is a model and a method
+
+    constants = {**marks, "mean": marks.mean()}
+    table = pd.DataFrame({"constant": constants}, index=errors.columns)
+    table["best"] = sign * rivals.min()
+    table["best_system"] = winners.map(" ".join).replace(" other$", "", regex=True)
     return table.assign(better=better.sum(), systems=errors.count()).reset_index(names="trait")

@@ -33,6 +33,7 @@ MOST_USERS = 500  # of a corpus, in the simulation of false alarms
 BATCH = 100  # simulated pairs of systems that are held at once
 SELECTED_TERMS = 300  # in the control that selects words before splitting
 FEATURES = 20  # of a simulated system that is retrained
+RIDGE_PENALTY = 3000  # of such a system
 
 
 def ranking(scores: Scores, tests: pd.DataFrame, metric: str = "s_rmse") -> pd.DataFrame:
@@ -163,8 +164,10 @@ def early_selection(view: View, labels: pd.DataFrame, tests: pd.DataFrame, *, se
         y = column.to_numpy()
         early = selected(y, known)
         for _, test in tests.items():
-            training, new = known & ~test.to_numpy(), known & test.to_numpy()
-            for when, chosen in ("before splitting", early), ("on the training part", selected(y, training)):
+            training = known & ~test.to_numpy()
+            new = known & test.to_numpy()
+            selections = {"before splitting": early, "on the training part": selected(y, training)}
+            for when, chosen in selections.items():
                 model = make_pipeline(StandardScaler(), Ridge(100)).fit(chosen[training], y[training])
                 rows.append((trait, when, np.corrcoef(model.predict(chosen[new]), y[new])[0, 1]))
     table = pd.DataFrame(rows, columns=["trait", "selected", "r"])
@@ -193,8 +196,11 @@ def _simulated_pairs(
     """The labels and two systems' predictions, which broadcast to draws by users by partitions."""
     users = len(tested)
     features = 1 if null == FIXED else FEATURES
-    drawn = np.hsplit(rng.normal(size=(draws, users * (1 + 2 * features))), [users, users * (1 + features)])
-    truth, a, b = (each.reshape(draws, users, -1) for each in drawn)
+    noise = rng.normal(size=(draws, users * (1 + 2 * features)))  # a row has the labels, then each system's features
+    start_of_b = users * (1 + features)
+    truth = noise[:, :users].reshape(draws, users, 1)
+    a = noise[:, users:start_of_b].reshape(draws, users, features)
+    b = noise[:, start_of_b:].reshape(draws, users, features)
     if null == FIXED:
         return truth, 0.3 * truth + 0.45 * a, 0.3 * truth + 0.45 * b
     signal = 0.1 * truth if null == EQUAL_SIGNAL else 0
@@ -204,6 +210,9 @@ def _simulated_pairs(
 def _retrained(x: np.ndarray, truth: np.ndarray, tested: np.ndarray) -> np.ndarray:
     """Ridge regression on each partition. A training part's sums are those of all users less those of the test part."""
     test_parts = (x[:, test] for test in tested.T)
-    squares = (x.mT @ x + 3000 * np.eye(FEATURES))[:, None] - np.stack([part.mT @ part for part in test_parts], axis=1)
-    products = (truth * ~tested).mT @ x
-    return x @ np.linalg.solve(squares, products[..., None])[..., 0].mT
+    squares_of_tests = np.stack([part.mT @ part for part in test_parts], axis=1)
+    squares_of_all = x.mT @ x + RIDGE_PENALTY * np.eye(FEATURES)
+    squares = squares_of_all[:, None] - squares_of_tests  # draws by partitions by features by features
+    products = (truth * ~tested).mT @ x  # draws by partitions by features
+    coefficients = np.linalg.solve(squares, products[..., None])[..., 0]
+    return x @ coefficients.mT

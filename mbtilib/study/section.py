@@ -157,9 +157,10 @@ class Section:
         self.name = name
         run = json.loads(os.environ.get(parameters.RUN_VARIABLE, "{}"))
         defaults = parameters.in_kernel(namespace)
-        if missing := [key for key in parameters.SET_BY_THE_RUN if key not in defaults]:
+        missing = [f"`{key}`" for key in parameters.SET_BY_THE_RUN if key not in defaults]
+        if missing:
             raise InputError(
-                f"The notebook's parameters cell does not set {' or '.join(f'`{key}`' for key in missing)}. It needs "
+                f"The notebook's parameters cell does not set {' or '.join(missing)}. It needs "
                 'the lines `out = "results/scratch"` and `offline = False`. Run it, and then give `Section` globals().'
             )
         self.parameters = {
@@ -289,8 +290,9 @@ class Section:
         title, note, simulated = self._captioned(name, table, title, f"{note} {warning}".strip(), simulated)
         exhibit = _exhibit("figure", name, title, paper, note, [*formats, "csv", "tex"])
         *pictures, csv, tex = self._hand_in(exhibit)
-        if stamp := (f"{SIMULATED} {warning}" if simulated else warning).strip():
-            figure.supxlabel(stamp, color="#B00020", wrap=True)
+        stamp = f"{SIMULATED} {warning}" if simulated else warning
+        if stamp.strip():
+            figure.supxlabel(stamp.strip(), color="#B00020", wrap=True)
         write_files(figure, dict(zip(formats, pictures, strict=True)), self._venue)
         width = figure.get_figwidth()
         plt.close(figure)
@@ -298,9 +300,7 @@ class Section:
         included = f"figures/{slug(name)}.{'pdf' if 'pdf' in formats else 'png'}"
         write_text(tex, figure_float(included, width, _caption(exhibit), f"fig:{slug(name)}", self._venue))
 
-        sides = {"Horizontal": first.get_xlabel(), "Vertical": first.get_ylabel()}
-        caption = f"{title}. {note}".strip()
-        exhibit["alt"] = " ".join([caption, *(f"{side} axis: {label}." for side, label in sides.items() if label)])
+        exhibit["alt"] = _alt_text(f"{title}. {note}".strip(), first)
         exhibit["width"] = int(width * 135)  # pixels on a screen
         picture = b64encode(pictures[0].read_bytes()).decode()
         about = {"image/png": {"width": exhibit["width"], "alt": exhibit["alt"]}, "anchor": exhibit["anchor"]}
@@ -364,7 +364,8 @@ class Section:
         """
         checked, evidence = claims.with_evidence(self.name, self.inputs)
         for each in evidence:
-            _save_table(self._hand_in(each.as_exhibit(self._section))[0], each.table)
+            (path,) = self._hand_in(each.as_exhibit(self._section))
+            _save_table(path, each.table)
         self._record = {
             "section": self._section,
             "verdict": verdict,
@@ -401,7 +402,12 @@ class Section:
     def _captioned(
         self, name: str, table: pd.DataFrame, title: str | Caption | None, note: str, simulated: bool
     ) -> Caption:
-        caption = Caption(title, "", False) if isinstance(title, str) else title or self.caption(name, table=table)
+        if isinstance(title, str):
+            caption = Caption(title, "", False)
+        elif title is None:
+            caption = self.caption(name, table=table)
+        else:
+            caption = title
         simulated = simulated or caption.simulated
         marked = f"{SIMULATED}. {caption.title}" if simulated else caption.title
         return Caption(marked, f"{caption.note} {note}".strip(), simulated)
@@ -434,6 +440,16 @@ def _with_capitals(table: pd.DataFrame, columns: Collection[str]) -> pd.DataFram
     return table
 
 
+def _alt_text(caption: str, ax: Axes) -> str:
+    """What stands in for a picture: its caption, and what its axes show."""
+    sentences = [caption]
+    if ax.get_xlabel():
+        sentences.append(f"Horizontal axis: {ax.get_xlabel()}.")
+    if ax.get_ylabel():
+        sentences.append(f"Vertical axis: {ax.get_ylabel()}.")
+    return " ".join(sentences)
+
+
 def _as_prose(text: str) -> Markdown:
     """Markdown in which the signs that start HTML, a link or an equation are plain text."""
     return Markdown(re.sub(r"[&<>\[\]$\\]", lambda mark: f"&#{ord(mark[0])};", text))
@@ -454,5 +470,8 @@ def _exhibit(kind: str, name: str, title: str, paper: str, note: str, endings: l
 def _save_table(path: Path, table: pd.DataFrame, simulated: bool = False) -> None:
     """As CSV with one row of headings, in which a column's groups come before its name."""
     if table.columns.nlevels > 1:
-        table = table.set_axis([" ".join(str(each) for each in label if each != "") for label in table.columns], axis=1)
+        headings = []
+        for label in table.columns:
+            headings.append(" ".join(str(part) for part in label if part != ""))
+        table = table.set_axis(headings, axis=1)
     write_csv(path, table.assign(data="simulated") if simulated else table, "%.10g")

@@ -78,9 +78,13 @@ def _best_sizes(hard: pd.DataFrame, types: np.ndarray, runs: int) -> tuple[int, 
 
     def choices(place: int, first: int, second: int, end: int) -> Iterator[tuple[tuple[int, int], int, tuple]]:
         """The sizes that this type can have, each with the letters that it matches and the state after it."""
-        matched, left = before[place], end - first + users - second
-        for size in range(left - PER_TYPE * (len(types) - place - 1), PER_TYPE + 1):  # later types must hold the rest
-            for a in range(max(size - (users - second), 0), min(size, end - first) + 1):
+        matched = before[place]
+        left_in_first = end - first
+        left_in_second = users - second
+        later_types = len(types) - place - 1
+        smallest = left_in_first + left_in_second - PER_TYPE * later_types  # those types must hold the rest
+        for size in range(smallest, PER_TYPE + 1):
+            for a in range(max(size - left_in_second, 0), min(size, left_in_first) + 1):
                 b = size - a
                 letters = matched[first + a] - matched[first] + matched[second + b] - matched[second]
                 yield (a, b), letters, (place + 1, first + a, second + b, end)
@@ -95,11 +99,20 @@ def _best_sizes(hard: pd.DataFrame, types: np.ndarray, runs: int) -> tuple[int, 
         best = [(sizes, after) for sizes, letters, after in choices(*state) if letters + most(after) == most(state)]
         return [(sizes, *later) for sizes, after in best for later in ways(after)]
 
-    starts = [(0, 0, end, end) for end in ([users] if runs == 1 else range(1, users))]
+    ends = [users] if runs == 1 else list(range(1, users))
+    starts = [(0, 0, end, end) for end in ends]
     top = max(map(most, starts))
-    return top, [sizes for start in starts if most(start) == top for sizes in ways(start)]
+    found = []
+    for start in starts:
+        if most(start) == top:
+            found.extend(ways(start))
+    return top, found
 
 
 def _places(sizes: Sizes) -> tuple[int, ...]:
     """Each user's place in the order of the types."""
-    return tuple(place for run in zip(*sizes, strict=True) for place, size in enumerate(run) for _ in range(size))
+    places = []
+    for run in zip(*sizes, strict=True):
+        for place, size in enumerate(run):
+            places.extend([place] * size)
+    return tuple(places)

@@ -102,11 +102,13 @@ def any_signal(corpus: Source | Corpus, splits: Source, *, permutations: int = 9
     for trait, labels in corpus.soft.dropna(axis=1, how="all").items():
         labelled = labels.notna().to_numpy()
         shuffles = np.tile(labels.to_numpy()[:, None], permutations + 1)  # the first column stays as it is
-        for members in (np.flatnonzero(labelled & (corpus.sources == name)) for name in corpus.sources.unique()):
+        for source in corpus.sources.unique():
+            members = np.flatnonzero(labelled & (corpus.sources == source))
             shuffles[members, 1:] = rng.permuted(shuffles[members, 1:], axis=0)
         correlations = []
         for split, test in tests.items():
-            if (key := (labelled.tobytes(), split)) not in smoothers:
+            key = labelled.tobytes(), split  # traits that are labelled for the same users share their smoothers
+            if key not in smoothers:
                 known = rng.permutation(np.flatnonzero(labelled & ~test))[: learners.TUNING_USERS]
                 new = np.flatnonzero(labelled & test)
                 smoothers[key] = known, new, _smoother(view, known, new)
@@ -124,32 +126,61 @@ def siding_with_raters(
     corpus: Corpus, splits: Source, own: pd.DataFrame, *, draws: int = 500, seed: int = 0
 ) -> pd.DataFrame:
     """How often a ridge sides with labels that overrule the letters `own`: real labels, and wrong simulated ones."""
-    tests, views = partitions.read_partitions(splits, corpus), learners.text_views(corpus)
-    weights = np.zeros((len(tests), len(tests)))  # they turn any labels into each user's summed test predictions
-    for test in tests.to_numpy().T:
-        known, new = np.flatnonzero(~test), np.flatnonzero(test)
-        smoother = _smoother(views["tfidf-chars"], known, new)
-        weights[np.ix_(new, known)] += smoother + (1 - smoother.sum(axis=1, keepdims=True)) / len(known)
-    real, signs = corpus.soft.to_numpy() - 0.5, 2 * own.loc[corpus.soft.index, corpus.soft.columns].to_numpy() - 1
+    tests = partitions.read_partitions(splits, corpus)
+    views = learners.text_views(corpus)
+    weights = _summed_predictions(views["tfidf-chars"], tests)
+    # Labels and letters are centred, so that a sign says which pole is meant. Both are users by traits.
+    real = corpus.soft.to_numpy() - 0.5
+    signs = 2 * own.loc[corpus.soft.index, corpus.soft.columns].to_numpy() - 1
     overruled = (real > 0) != (signs > 0)
-    sided = overruled & ((weights @ real > 0) == (real > 0))
+    predicted = weights @ real
+    sided = overruled & ((predicted > 0) == (real > 0))
     found = stats.bootstrap(lambda hits, of: hits.sum() / of.sum(), sided.sum(axis=1), overruled.sum(axis=1), seed=seed)
     rows = [{"labels": "real", **found}]
-    style, rng = np.nan_to_num(scipy.stats.zscore(views["style"].values)), np.random.default_rng(seed)
-    for name, share in STYLE_SHARES.items():
+
+    style = np.nan_to_num(scipy.stats.zscore(views["style"].values))
+    rng = np.random.default_rng(seed)
+    for name, style_share in STYLE_SHARES.items():
         hits = np.zeros(draws)
-        for labels, sign, wrong in zip(real.T, signs.T[..., None], overruled.mean(axis=0), strict=True):
-            mix = pd.DataFrame(style @ rng.normal(size=(style.shape[1], draws)))
-            mix -= mix.groupby(sign[:, 0]).transform("mean")  # so that it is unrelated to the user's own letter
-            error = share**0.5 * scipy.stats.zscore(mix.to_numpy()) + (1 - share) ** 0.5 * rng.normal(size=mix.shape)
-            judged = error - sign * np.quantile(sign * error, wrong, axis=0)  # as many are overruled as really were
-            fake = np.sign(judged) * np.sort(abs(labels))[abs(judged).argsort(axis=0).argsort(axis=0)]
-            hits += ((judged * sign < 0) & (weights @ fake * judged > 0)).sum(axis=0)
+        for trait in range(real.shape[1]):
+            sign = signs[:, [trait]]
+            error = _raters_errors(style, sign, style_share, draws, rng)
+            # Each draw is shifted until as many letters are overruled as really were.
+            judged = error - sign * np.quantile(sign * error, overruled[:, trait].mean(), axis=0)
+            # The simulated labels lie as far from the middle as the real ones, in the order of the judgements.
+            ranks = abs(judged).argsort(axis=0).argsort(axis=0)
+            simulated = np.sign(judged) * np.sort(abs(real[:, trait]))[ranks]
+            is_overruled = judged * sign < 0
+            sides_with_raters = (weights @ simulated) * judged > 0
+            hits += (is_overruled & sides_with_raters).sum(axis=0)
         shares = hits / overruled.sum()
         p_value = (1 + (hits >= sided.sum()).sum()) / (1 + draws)
         limits = interval(pd.DataFrame(shares)).iloc[0]
         rows.append({"labels": name, "estimate": shares.mean(), **limits, "p_value": p_value})
     return pd.DataFrame(rows)
+
+
+def _summed_predictions(view: learners.View, tests: pd.DataFrame) -> np.ndarray:
+    """The weights that turn any labels into each user's test predictions, summed over the partitions."""
+    weights = np.zeros((len(tests), len(tests)))
+    for test in tests.to_numpy().T:
+        known = np.flatnonzero(~test)
+        new = np.flatnonzero(test)
+        smoother = _smoother(view, known, new)
+        intercept = (1 - smoother.sum(axis=1, keepdims=True)) / len(known)
+        weights[np.ix_(new, known)] += smoother + intercept
+    return weights
+
+
+def _raters_errors(
+    style: np.ndarray, sign: np.ndarray, style_share: float, draws: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Simulated errors, as users by draws. A random mix of the style features gives this share of their variance."""
+    mix = pd.DataFrame(style @ rng.normal(size=(style.shape[1], draws)))
+    mix -= mix.groupby(sign[:, 0]).transform("mean")  # so that it is unrelated to the user's own letter
+    from_style = scipy.stats.zscore(mix.to_numpy())
+    noise = rng.normal(size=mix.shape)
+    return style_share**0.5 * from_style + (1 - style_share) ** 0.5 * noise
 
 
 def _smoother(view: learners.View, known: np.ndarray, new: np.ndarray) -> np.ndarray:

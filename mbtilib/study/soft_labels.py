@@ -223,8 +223,10 @@ def every_method(panel: Panel, tol: float) -> dict[str, Fit]:
 
 def as_two_types(panel: Panel, seed: int) -> Panel:
     """Simulated ratings of two types, by raters who are as accurate and as unsure as the given ones."""
-    codes = two_types(*_shape(panel), *_accuracy_and_weakness(panel), np.random.default_rng(seed))
-    return as_panel(codes, len(panel.levels))
+    items, raters, levels = _shape(panel)
+    accuracy, weak = _accuracy_and_weakness(panel)
+    codes = two_types(items, raters, levels, accuracy, weak, np.random.default_rng(seed))
+    return as_panel(codes, levels)
 
 
 def bell_curve(panel: Panel, tol: float, seed: int) -> pd.DataFrame:
@@ -252,10 +254,11 @@ def _with_patterns(fit: Fit) -> pd.DataFrame:
     patterns = fit.panel.patterns
     names = np.array([str(level) for level in fit.panel.levels])
     counts = patterns.counts.sorted_indices()
-    texts = [
-        " ".join(names[counts.indices[start:end] % len(names)].repeat(counts.data[start:end].astype(int)))
-        for start, end in pairwise(counts.indptr)
-    ]
+    texts = []
+    for start, end in pairwise(counts.indptr):  # a pattern's row has a column for each rater and level
+        levels = counts.indices[start:end] % len(names)
+        times = counts.data[start:end].astype(int)
+        texts.append(" ".join(names[levels].repeat(times)))
     return fit.table.assign(pattern=pd.Series(texts).take(patterns.of_item).to_numpy())
 
 
@@ -281,9 +284,16 @@ def _simulated_shares(
     items: int, raters: int, levels: int, types: tuple[float, float] | None, tol: float, seed: int
 ) -> list[float]:
     """The non-extreme share in each set: from two types with this accuracy and weakness, or else from dice."""
-    rng, shape = np.random.default_rng(seed), (items, raters)
-    sets = (two_types(*shape, levels, *types, rng) if types else rng.integers(levels, size=shape) for _ in range(SETS))
-    return [_non_extreme(codes, levels, tol) for codes in sets]
+    rng = np.random.default_rng(seed)
+    shares = []
+    for _ in range(SETS):
+        if types is None:
+            codes = rng.integers(levels, size=(items, raters))
+        else:
+            accuracy, weak = types
+            codes = two_types(items, raters, levels, accuracy, weak, rng)
+        shares.append(_non_extreme(codes, levels, tol))
+    return shares
 
 
 def _non_extreme(codes: np.ndarray, levels: int, tol: float) -> float:

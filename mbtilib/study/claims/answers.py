@@ -64,8 +64,8 @@ def _polarised(soft: pd.DataFrame) -> Found:
     outer = ~soft["score"].between(LOWEST_SCORE + 2, HIGHEST_SCORE - 2)
     shares = outer.groupby([soft["system"], soft["item"]]).mean().groupby("system")
     table = pd.DataFrame({"system": system, **stats.paired_t(each, 3 / 8)} for system, each in shares)
-    polarised = table["polarised"] = table["low"] > 0
-    return any(polarised), table
+    table["polarised"] = table["low"] > 0
+    return any(table["polarised"]), table
 
 
 def _multi_step(hard: pd.DataFrame) -> Found:
@@ -93,14 +93,21 @@ def _fives(soft: pd.DataFrame, trait: str) -> Found:
 
 def _favour_p_as_reported(cells: pd.DataFrame) -> Found:
     """To favour P is to answer it in a share whose interval would lie above a half, which is from 56% of 286."""
-    surely, simply, possibly = (cells[column] > 0.56 for column in ("share_min", "two_class_min", "share_max"))
+    surely = cells["share_min"] > 0.56
+    simply = cells["two_class_min"] > 0.56
+    possibly = cells["share_max"] > 0.56
     kinds = pd.DataFrame(
         {"must_favour_p": surely, "does_if_all_read": simply & ~surely, "open": possibly & ~simply & ~surely}
     )
-    return bool(surely.mean() >= 0.5) or (INCONCLUSIVE if possibly.mean() >= 0.5 else DIFFERS), cells.join(kinds)
+    table = cells.join(kinds)
+    if surely.mean() >= 0.5:
+        return True, table
+    if possibly.mean() >= 0.5:
+        return INCONCLUSIVE, table
+    return DIFFERS, table
 
 
 def _favour_p(hard: pd.DataFrame, method: str) -> Found:
     table = answer_distribution.pole_bias(hard.query("trait == 'J/P' and method == @method"))
-    favour = table["favours_p"] = table["low"] > 0.5
-    return favour.mean() >= 0.5, table
+    table["favours_p"] = table["low"] > 0.5
+    return table["favours_p"].mean() >= 0.5, table

@@ -31,7 +31,8 @@ def check(inputs: Inputs) -> Checks:
     f1 = conditions.round_scores(counts, "first").groupby("condition")["macro_f1"].agg(list)
     for rival in "hard", "none":
         gap = f"soft - {rival}"
-        paired, on_accuracy = tests.loc[("paired by post", gap)], tests.loc[("welch", gap), "p_value"]
+        paired = tests.loc[("paired by post", gap)]
+        on_accuracy = tests.loc[("welch", gap), "p_value"]
         on_f1 = dict(stats.welch(f1["soft"], f1[rival])) | {"metric": "macro_f1", "comparison": gap, "reading": "first"}
         compared = tests.xs(gap, level="comparison", drop_level=False).assign(metric="accuracy").reset_index()
         yield Evidence(f"soft-against-{rival}", pd.concat([compared, pd.DataFrame([on_f1])]), "stress-tests")

@@ -30,11 +30,13 @@ def _baseline(inputs: Inputs) -> Checks:
     for trait, metric, value in printed:
         yield number("baseline-cell", value, found["release", trait, metric], trait=trait, metric=metric)
     ones = {trait: (fit.table["soft_label"] == 1).sum() for trait, fit in inputs.fits.items()}
-    matched = {bins: sum(f"{found[bins, t, m]:.2f}" == x for t, m, x in printed) for bins in ("release", "nine", "ten")}
+    matched = {}
+    for bins in ("release", "nine", "ten"):
+        matched[bins] = sum(f"{found[bins, trait, metric]:.2f}" == value for trait, metric, value in printed)
     tally = pd.Series(matched).rename_axis("bins").to_frame("numbers_matched").assign(of=len(printed))
     yield Evidence("baseline-by-bins", found.to_frame().join(tally), "baseline")
     for count in "ten", "nine":
-        holds = matched[count] == len(printed) or INCONCLUSIVE
+        holds = True if matched[count] == len(printed) else INCONCLUSIVE
         yield sentence("bins", holds, count=count, matched=matched, printed=len(printed), ones=ones)
 
 
@@ -57,14 +59,17 @@ def _cells(inputs: Inputs) -> Checks:
             is_open = table == 5 and (cell.model, cell.method, cell.trait) in off_the_scale
             for what, text in printed.items():
                 row = number("score-cell", text, found.get(what), table=table, cell=cell, is_sd=what == "sd")
-                yield row.unsettled(INCONCLUSIVE, NOTES["off_the_scale"]) if is_open and row.status == DIFFERS else row
+                if is_open and row.status == DIFFERS:
+                    row = row.unsettled(INCONCLUSIVE, NOTES["off_the_scale"])
+                yield row
 
 
 def _margins() -> Checks:
     """The last columns of the three tables, which follow from their other cells."""
     for table, names in TABLES.items():
         scores = reported(f"table-{table}")
-        best, worst = (models.mean_rank(scores, names, ties) for ties in ("min", "max"))
+        best = models.mean_rank(scores, names, ties="min")
+        worst = models.mean_rank(scores, names, ties="max")
         means = pd.DataFrame({name: models.overall(scores, name) for name in names}).assign(rank=best)
         yield Evidence(f"table-{table}-means-as-reported", means.assign(rank_if_ties_lose=worst))
         for cell in reported(f"table-{table}", as_printed=True).query("trait == 'overall'").itertuples():
@@ -72,16 +77,22 @@ def _margins() -> Checks:
             value = means[cell.metric][system]
             row = number("mean-cell", cell.value, value, table=table, cell=cell)
             # Cells that print alike may not tie, and rounded cells may have another mean.
-            low, high = (value, worst[system]) if cell.metric == "rank" else (value - 0.005, value + 0.005)
-            is_open = row.status == DIFFERS and low - 0.005 - 1e-9 <= float(cell.value) <= high + 0.005 + 1e-9
-            yield row.unsettled(NOT_RECOMPUTABLE, NOTES["unprinted_digits"]) if is_open else row
+            if cell.metric == "rank":
+                low, high = value, worst[system]
+            else:
+                low, high = value - 0.005, value + 0.005
+            rounding = 0.005 + 1e-9
+            if row.status == DIFFERS and low - rounding <= float(cell.value) <= high + rounding:
+                row = row.unsettled(NOT_RECOMPUTABLE, NOTES["unprinted_digits"])
+            yield row
 
 
 def _against_the_baseline(inputs: Inputs) -> Checks:
     five = models.as_reported(5)
     constant = inputs.constant.query("bins == 'release'")
     beaten = {metric: models.beat_constant(five, constant, metric).set_index("trait") for metric in TABLES[5]}
-    mean, on_s_mae = beaten["s_rmse"].loc["mean"], beaten["s_mae"].loc["mean", "better"]
+    mean = beaten["s_rmse"].loc["mean"]
+    on_s_mae = beaten["s_mae"].loc["mean", "better"]
     yield Evidence("beat-constant-as-reported", pd.concat(beaten, names=["metric"]), "table-05")
     yield sentence("finding-8", mean["better"] < mean["systems"] / 2, mean=mean, on_s_mae=on_s_mae)
 
@@ -107,9 +118,8 @@ def _methods(table_10: pd.DataFrame, users: int) -> Checks:
         return models.overall(scores, metric).groupby("method").mean().sort_values()
 
     errors = {"rank": nine.query("metric == 'rank'").set_index(SYSTEM)["value"]}
-    errors |= {
-        metric: models.overall(scores, metric) for scores, table in [(nine, 9), (five, 5)] for metric in TABLES[table]
-    }
+    errors |= {metric: models.overall(nine, metric) for metric in TABLES[9]}
+    errors |= {metric: models.overall(five, metric) for metric in TABLES[5]}
     backbones = by_backbone(errors)
     led = backbones.groupby("measure")["zero_shot_is_best"].sum()
     backbones = backbones.join(led.rename("backbones_led_by_zero_shot")).assign(of=nine["model"].nunique())
@@ -146,7 +156,8 @@ def _methods(table_10: pd.DataFrame, users: int) -> Checks:
 def _gaps(table_10: pd.DataFrame) -> Checks:
     """A gap that remains once macro-F1 is corrected for unreadable answers comes from a lean to one letter."""
     wide = table_10.query("trait == 'J/P' and accuracy - macro_f1 > 5")
-    surely, simply = (wide["accuracy"] - wide[f"corrected_f1_{end}"] > 5 for end in ("max", "min"))
+    surely = wide["accuracy"] - wide["corrected_f1_max"] > 5
+    simply = wide["accuracy"] - wide["corrected_f1_min"] > 5
     yield Evidence(
         "gaps-on-jp-as-reported", wide.assign(gap_stays_simply=simply, gap_stays_surely=surely), "corrected-f1"
     )
@@ -159,5 +170,6 @@ def _setup() -> Checks:
     yield sentence("temperature", NOT_RECOMPUTABLE, largest=repeated["sd"].max())
     scales = reported("scales").set_index("source")
     yield Evidence("scales-as-reported", scales)
-    text, prompts = (f"{scales.loc[name, 'lowest']} to {scales.loc[name, 'highest']}" for name in scales.index)
+    ranges = scales["lowest"].astype(str) + " to " + scales["highest"].astype(str)
+    text, prompts = ranges
     yield sentence("scale", text == prompts, text=text, prompts=prompts)

@@ -61,7 +61,8 @@ def _shifts(inputs: Inputs) -> Checks:
     yield Evidence("label-shifts", shifts, "label-shifts")
     for row in reported("table-4", as_printed=True).itertuples():
         found = shifts.loc[(row.source, row.trait)]
-        for pole, printed in (row.left_pole, row.left), (row.right_pole, row.right):
+        printed_counts = {row.left_pole: row.left, row.right_pole: row.right}
+        for pole, printed in printed_counts.items():
             users = found["first" if pole == DIMENSIONS[row.trait].first else "second"]
             yield number("table-4-count", printed, users, row=row, pole=pole)
         short = 2 * USERS_PER_POLE - found["users"]
@@ -77,13 +78,14 @@ def _shifts(inputs: Inputs) -> Checks:
 
     gain = shifts["first_minus_second"].unstack()
     yield Evidence("shift-directions", shifts, "label-shifts")
-    for to, gains in {
+    gains_by_pole = {
         "E": gain["E/I"],
         "N": gain["S/N"].drop("pandora"),
         "P": gain["J/P"].drop("pandora"),
         "T": gain["T/F"].drop("twitter"),
         "F": gain["T/F"][["twitter"]],
-    }.items():
+    }
+    for to, gains in gains_by_pole.items():
         towards = gains if to == DIMENSIONS[str(gains.name)].first else -gains
         yield sentence("shift", (towards > 0).all(), to=to, gains=gains.rename(display_name))
 
@@ -99,8 +101,10 @@ def _original_corpora(inputs: Inputs) -> Checks:
         row = number("table-3-cell", printed, None, issue=issue, source=source)
         if issue != "incorrect labels":
             yield row.unsettled(NOT_RECOMPUTABLE)
+        elif inputs.release:
+            yield _relabelled(printed, issue, source, counts.loc[source])
         else:
-            yield _relabelled(printed, issue, source, counts.loc[source]) if inputs.release else row
+            yield row
     incorrect = reported("table-3").query("issue == 'incorrect labels'")
     mean = incorrect["percent"].mean()
     yield Evidence("incorrect-labels-as-reported", incorrect.assign(mean=mean), "table-03")
@@ -116,7 +120,8 @@ def _relabelled(printed: str, issue: str, source: str, counts: pd.Series) -> Cla
     if fewest == most:
         return row
     row = replace(row, recomputed=f"{100 * fewest / users:.2f} to {100 * most / users:.2f}")
-    return row.unsettled(INCONCLUSIVE) if fewest <= round(float(printed) * users / 100) <= most else row
+    printed_users = round(float(printed) * users / 100)
+    return row.unsettled(INCONCLUSIVE) if fewest <= printed_users <= most else row
 
 
 def _text(inputs: Inputs) -> Checks:
@@ -125,7 +130,17 @@ def _text(inputs: Inputs) -> Checks:
             yield sentence(name, None)
         return
     counts = _audit_counts(inputs)
-    codes, words, names, selves, short, struck, linked, everyone, garbled, damaged, bare = counts
+    codes = counts["users with type code"]
+    words = counts["users with introvert or extravert"]
+    names = counts["users with MBTI or Myers"]
+    selves = counts["users who describe themselves so"]
+    short = counts["users with under 100 words"]
+    struck = counts["users with keys struck at random"]
+    linked = counts["users with a link or media tag"]
+    everyone = counts["users in all"]
+    garbled = counts["matches of garbled text"]
+    damaged = counts["matches of garbled text that are damaged characters"]
+    bare = counts["matches of links that only name a website"]
 
     def noise(users: int) -> bool | str:
         """Where noise ends is a matter of judgment, so a few users under our rules settle nothing."""

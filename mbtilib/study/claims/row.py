@@ -17,7 +17,8 @@ INCONCLUSIVE = "inconclusive"
 NOT_RUN = "not run"
 NOT_RECOMPUTABLE = "not recomputable"
 ENTRIES = tomllib.loads(Path(__file__).with_name("claims.toml").read_text(encoding="utf-8"))
-STATUSES, WEIGHTS = ENTRIES.pop("statuses"), ENTRIES.pop("weights")  # what each means
+STATUSES = ENTRIES.pop("statuses")  # what each means
+WEIGHTS = ENTRIES.pop("weights")  # likewise
 NOTES = {name: " ".join(text.split()) for name, text in ENTRIES.pop("notes").items()}
 
 
@@ -83,18 +84,29 @@ def sentence(name: str, holds: bool | str | None, **values: object) -> Claim:
         status = CONSISTENT if entry.get("from_paper") else REPRODUCED
     else:
         status = DIFFERS
-    id, source, says = filled("id") or name, filled("source"), filled("says")
-    found, note = ("", filled("needs")) if holds is None else (filled("found"), filled("note"))
-    weight = entry.get("weight", "moderate") if status == DIFFERS else ""
-    return Claim(id, source, says, found, status, note, says, entry.get("headline", False), weight=weight)
+    was_run = holds is not None
+    says = filled("says")
+    return Claim(
+        id=filled("id") or name,
+        source=filled("source"),
+        paper=says,
+        recomputed=filled("found") if was_run else "",
+        status=status,
+        note=filled("note") if was_run else filled("needs"),
+        claim=says,
+        headline=entry.get("headline", False),
+        weight=entry.get("weight", "moderate") if status == DIFFERS else "",
+    )
 
 
 def number(name: str, printed: str, value: float | None, **values: object) -> Claim:
     """The row of a printed number, which holds if `value` rounds to it. A value of None means that it was not run."""
     decimals = len(printed.partition(".")[2])
     gap = None if value is None else abs(value - float(printed)) * 10**decimals
-    row = sentence(name, None if gap is None else gap <= 0.5 + 1e-6, **values)
-    row = replace(row, paper=printed, kind="cell" if row.source.startswith(("Table", "Figure")) else "sentence")
+    holds = None if gap is None else gap <= 0.5 + 1e-6  # the gap is in units of the last printed digit
+    row = sentence(name, holds, **values)
+    kind = "cell" if row.source.startswith(("Table", "Figure")) else "sentence"
+    row = replace(row, paper=printed, kind=kind)
     if gap is None:
         return row
     if row.status == DIFFERS and gap < 1:

@@ -10,7 +10,7 @@ from mbtilib.study.inputs import Inputs
 from mbtilib.traits import DIMENSIONS
 
 EXACT = 1e-12
-RATINGS = ("given", "dice", "two types, unsure")
+UNSURE_TYPES = "two types, unsure"
 FIGURES = dict(zip(DIMENSIONS, (6, 10, 11, 12), strict=True))
 
 
@@ -28,7 +28,9 @@ def against_release(inputs: Inputs) -> pd.DataFrame:
 def check(inputs: Inputs) -> Checks:
     if inputs.release:
         compared = against_release(inputs).set_index("trait")
-        labels, same, same_hard = compared.loc["all"] = compared.sum()
+        totals = compared.sum()
+        compared.loc["all"] = totals
+        labels, same, same_hard = totals[["labels", "soft_within_1e-12", "hard_equal"]]
         yield Evidence("against-the-release", compared, "algorithm-1")
         yield sentence("algorithm-1", same == labels, same=same, labels=labels, within=EXACT)
         yield sentence("hard-labels", same_hard == labels, same=same_hard, labels=labels)
@@ -58,7 +60,9 @@ def check(inputs: Inputs) -> Checks:
 def beyond_the_controls(table: pd.DataFrame) -> str:
     """From `soft_labels.controls`. The share counts as evidence if worlds with no moderates do not reach it."""
     rows = table.set_index("ratings")
-    return above(*rows.loc["given", ["low", "high"]], holds_over=rows["high"].drop("given").max(), fails_under=0.5)
+    given = rows.loc["given"]
+    highest_control = rows["high"].drop("given").max()
+    return above(given["low"], given["high"], holds_over=highest_control, fails_under=0.5)
 
 
 def _histograms(inputs: Inputs) -> Checks:
@@ -66,9 +70,14 @@ def _histograms(inputs: Inputs) -> Checks:
     every = pd.concat(tables.values())
     yield Evidence("non-extreme-shares", every, "random-ratings")
     for trait, figure in FIGURES.items():
-        given, dice, types = (tables[trait].set_index("ratings").loc[name] for name in RATINGS)
+        rows = tables[trait].set_index("ratings")
+        given = rows.loc["given"]
+        dice = rows.loc["dice"]
+        types = rows.loc[UNSURE_TYPES]
         holds = beyond_the_controls(tables[trait])
         yield sentence("histogram", holds, trait=trait, figure=figure, given=given, dice=dice, types=types)
     statuses = set(map(beyond_the_controls, tables.values()))
-    given, _, types = (every.loc[every["ratings"] == name, "share"] for name in RATINGS)
-    yield sentence("finding-5", statuses.pop() if len(statuses) == 1 else INCONCLUSIVE, given=given, types=types)
+    status = statuses.pop() if len(statuses) == 1 else INCONCLUSIVE
+    given = every.loc[every["ratings"] == "given", "share"]
+    types = every.loc[every["ratings"] == UNSURE_TYPES, "share"]
+    yield sentence("finding-5", status, given=given, types=types)

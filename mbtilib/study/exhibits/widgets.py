@@ -73,7 +73,8 @@ class Explorer:
         scene = self.view(self.ax, **{name: control.value for name, control in self.controls.items()})
         self.scene = scene._replace(caption=self._mark + scene.caption)
         self.ax.set_xlabel(self._mark + self.ax.get_xlabel())
-        self.figure.savefig(png := io.BytesIO(), dpi=DPI, metadata={"Software": None}, pil_kwargs={"compress_level": 1})
+        png = io.BytesIO()
+        self.figure.savefig(png, dpi=DPI, metadata={"Software": None}, pil_kwargs={"compress_level": 1})
         rows = self.scene.private
         table = "" if rows is None else rounded(rows, 2).to_html(index=False, border=0)
         self.picture.value = png.getvalue()

@@ -21,6 +21,7 @@ from mbtilib.errors import InputError
 
 FOLDER = Path(__file__).parents[1] / "wording"
 _HEADING = re.compile(r"^## (caption|conclusion) (\S+)(?: \(needs (the release|a corpus)\))?\n", re.MULTILINE)
+_BREAK_IN_PARAGRAPH = re.compile(r"(?<=.)\n(?!\n|- )")  # neither beside an empty line nor before an item of a list
 
 
 class Entry(NamedTuple):
@@ -29,8 +30,9 @@ class Entry(NamedTuple):
 
     def fill(self, values: dict[str, Any]) -> str:
         """Paragraphs and list items, each on one line, however the template was wrapped and indented."""
-        text = "\n".join(" ".join(line.split()) for line in self.template.render(values).splitlines()).strip()
-        return re.sub(r"(?<=.)\n(?!\n|- )", " ", re.sub(r"\n{3,}", "\n\n", text))
+        lines = [" ".join(line.split()) for line in self.template.render(values).splitlines()]
+        text = re.sub(r"\n{3,}", "\n\n", "\n".join(lines).strip())
+        return _BREAK_IN_PARAGRAPH.sub(" ", text)
 
 
 class Caption(NamedTuple):
@@ -56,9 +58,15 @@ def notice(name: str, **values: Any) -> str:
 @cache
 def entries(section: str, folder: Path | None = None) -> dict[tuple[str, str], Entry]:
     path = (folder or FOLDER) / f"{section}.md"
-    _, *parts = _HEADING.split(path.read_text(encoding="utf-8") if path.is_file() else "")
-    rows = (parts[at : at + 4] for at in range(0, len(parts), 4))
-    return {(kind, name): Entry(template(text), needs) for kind, name, needs, text in rows}
+    if not path.is_file():
+        return {}
+    # After the file's title, each entry gives four parts: the three groups of its heading, and its text.
+    parts = _HEADING.split(path.read_text(encoding="utf-8"))[1:]
+    found = {}
+    for at in range(0, len(parts), 4):
+        kind, name, needs, text = parts[at : at + 4]
+        found[kind, name] = Entry(template(text), needs)
+    return found
 
 
 @cache
@@ -79,4 +87,6 @@ def template(text: str) -> Template:
 def _listed(things: Iterable[object]) -> str:
     """As in `a, b and c`."""
     names = [str(each) for each in things]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"

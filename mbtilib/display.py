@@ -5,6 +5,7 @@ be the project's own wording, and never a user's name, says so by calling `own_w
 """
 
 import tomllib
+from collections import ChainMap
 from collections.abc import Collection
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def _spellings_by_column() -> dict[str, dict[str, str]]:
 
 
 _SPELLINGS_BY_COLUMN = _spellings_by_column()
-_SPELLINGS = {code: spelling for column in _SPELLINGS_BY_COLUMN.values() for code, spelling in column.items()}
+_SPELLINGS = dict(ChainMap(*_SPELLINGS_BY_COLUMN.values()))  # the codes of all the columns together
 
 
 def display_name(name: object, column: str | None = None) -> str:

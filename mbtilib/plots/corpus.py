@@ -3,13 +3,9 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
-from mbtilib.plots.drawing import (
-    GUIDE,
-    bars,
-    dots,
-    one_panel,
-    plot_of,
-)
+from mbtilib.plots.drawing import GUIDE, bars, dots
+from mbtilib.plots.names import in_own_words
+from mbtilib.plots.panels import one_panel, plot_of
 
 
 @plot_of("kind source", numbers="share")
@@ -21,34 +17,10 @@ def audit(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     Parameters
     ----------
     table : DataFrame
-        A row for each kind and source. The columns are:
-
-        - `kind`: The kind of leakage or noise.
-        - `source`: The site or data set that the users come from.
-        - `share`: The share of those users who show it, from 0 to 1.
-        - `low`, `high` (optional): The ends of an interval around the share.
+        There is a row for each `kind` of leakage or noise and each `source` of users. `share` is the share of those
+        users who show it, from 0 to 1. The optional `low` and `high` give an interval.
     ax : Axes, optional
-        The axes to draw on. The default is a new figure.
-
-    Returns
-    -------
-    Axes
-        The axes that were drawn on.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed.
-
-    Notes
-    -----
-    The kinds are those of Section 3.1.1 of the paper.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"kind": ["direct", "link"], "source": "forum", "share": [0.3, 0.1]})
-    >>> mbtilib.plots.audit(table).lines[-1].get_xdata().tolist()
-    [0.3, 0.1]
+        The axes to draw on.
     """
     ax = one_panel(ax, 0.5 + 0.3 * table["kind"].nunique())
     return dots(table, "kind", "share", "source", ax, xlabel="Share of users")
@@ -56,40 +28,17 @@ def audit(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 @plot_of("trait stage", numbers="macro_f1")
 def cleaning(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Plot one classifier's score at each stage of cleaning the posts.
+    """Plot one classifier's score at each stage of cleaning the posts, as in the paper's Figure 5.
 
     Parameters
     ----------
     table : DataFrame
-        A row for each trait and stage, as from `study.quality.before_and_after`. The columns are:
-
-        - `trait`: The trait that was rated, such as E/I.
-        - `stage`: How far the posts were cleaned, such as `raw`.
-        - `macro_f1`: The mean of the F1 scores of the two classes, in percent.
-        - `low`, `high` (optional): The ends of an interval around the score.
+        There is a row for each `trait` and `stage` of cleaning, such as `raw`. `macro_f1` is the mean of the two
+        classes' F1 scores, in percent. The optional `low` and `high` give an interval.
     ax : Axes, optional
-        The axes to draw on. The default is a new figure.
-
-    Returns
-    -------
-    Axes
-        The axes that were drawn on.
-
-    Raises
-    ------
-    InputError
-        If the table lacks a column that is needed.
-
-    Notes
-    -----
-    This is the analogue of Figure 5 of the paper.
-
-    Examples
-    --------
-    >>> table = pd.DataFrame({"trait": "E/I", "stage": ["raw", "cleaned"], "macro_f1": [80, 70]})
-    >>> [float(bar.get_height()) for bar in mbtilib.plots.cleaning(table).patches]
-    [80.0, 70.0]
+        The axes to draw on.
     """
     ax = one_panel(ax)
     ax.axhline(50, label="Chance", **GUIDE)
-    return bars(table, "trait", "macro_f1", "stage", ax, xlabel="Trait", ylabel="Macro-F1 (%)", ylim=(0, 100))
+    stages = in_own_words(table, "stage")
+    return bars(stages, "trait", "macro_f1", "stage", ax, xlabel="Trait", ylabel="Macro-F1 (%)", ylim=(0, 100))

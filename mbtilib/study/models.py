@@ -1,7 +1,7 @@
 """For the notebook on models: the scores of Tables 5, 9 and 10, and their layouts.
 
-Scores have one long form: `model, method, trait, metric, value, sd, origin`. The notebook also imports from here the
-public names of `answer_distribution` and `baseline_and_ceiling`.
+Scores have one long form: `model, method, trait, metric, value, sd, origin`. The notebooks also call some functions of
+`answer_distribution` and `baseline_and_ceiling` through this module.
 """
 
 from collections.abc import Iterable, Sequence
@@ -10,27 +10,15 @@ import numpy as np
 import pandas as pd
 
 from mbtilib import metrics
-from mbtilib.display import display_name
 from mbtilib.errors import InputError, some, warn
 from mbtilib.metrics import Bins
 from mbtilib.scoring.averaging import over_rounds
 from mbtilib.sources.bundled import reported
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.predictions import REPLIED
-from mbtilib.study.answer_distribution import polarisation, pole_bias, score_distribution, with_model_and_method
-from mbtilib.study.baseline_and_ceiling import majority_scores, noise_ceiling
+from mbtilib.study.answer_distribution import polarisation, pole_bias, score_distribution, with_model_and_method  # noqa: F401
+from mbtilib.study.baseline_and_ceiling import majority_scores, noise_ceiling  # noqa: F401
 from mbtilib.traits import DIMENSIONS
-
-__all__ = [
-    "as_printed",
-    "beat_constant",
-    "majority_scores",
-    "noise_ceiling",
-    "polarisation",
-    "pole_bias",
-    "score_distribution",
-    "wide",
-]
 
 OVERALL = "overall"
 AS_REPORTED = "as reported"
@@ -48,9 +36,8 @@ def as_reported(table: int) -> pd.DataFrame:
 
 def paper_scores(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "release") -> pd.DataFrame:
     """A predictions table in the long form. `own_constant` is the constant's score on the same users."""
-    for column, known, kind in ("item", corpus.soft.index, "ids"), ("trait", corpus.soft.columns, "traits"):
-        if len(strangers := predictions[column][~predictions[column].isin(known)].unique()):
-            raise InputError(f"Predictions name {kind} that {corpus.name} does not have: {some(strangers)}.")
+    _check_in_corpus("ids", predictions["item"], corpus.soft.index, corpus)
+    _check_in_corpus("traits", predictions["trait"], corpus.soft.columns, corpus)
     answered = predictions[predictions["status"].isin(REPLIED)]
     covered = answered.groupby(["system", "trait"])["item"].nunique().groupby("system").min()
     for system, users in covered[covered < len(corpus.soft)].items():
@@ -58,6 +45,12 @@ def paper_scores(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "releas
     names = with_model_and_method(predictions).drop_duplicates("system")[["system", *SYSTEM]]
     scores = names.merge(over_rounds(predictions, corpus, bins), on="system")
     return scores.drop(columns="system").rename(columns={"constant": "own_constant"})
+
+
+def _check_in_corpus(kind: str, named: pd.Series, known: pd.Index, corpus: Corpus) -> None:
+    strangers = named[~named.isin(known)].unique()
+    if len(strangers):
+        raise InputError(f"Predictions name {kind} that {corpus.name} does not have: {some(strangers)}.")
 
 
 def with_origin(scores: pd.DataFrame, origin: str, users: int, *, with_read: bool = False) -> pd.DataFrame:
@@ -90,20 +83,6 @@ def overall(scores: pd.DataFrame, metric: str) -> pd.Series:
     """Each system's mean over the traits. Systems that lack a trait are left out."""
     by_trait = cells(scores, [metric]).pivot_table("value", SYSTEM, "trait", sort=False)
     return by_trait.dropna().mean(axis=1).rename(metric)
-
-
-def wide(scores: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:
-    """Scores in the layout of Tables 5, 9 and 10: a row for each system, and a column for each trait and metric.
-
-    Errors also get the `rank` of each method among its model's methods, averaged over the cells.
-    """
-    table = cells(scores, names)
-    table = table.assign(column=table["trait"] + " " + table["metric"])
-    layout = table.pivot_table("value", ROW, "column", sort=False).rename_axis(columns=None)
-    if not set(table["metric"]) & set(metrics.HARD_METRICS):
-        ranks = [mean_rank(part, names).to_frame().assign(origin=origin) for origin, part in table.groupby("origin")]
-        layout = layout.join(pd.concat(ranks).set_index("origin", append=True))
-    return layout.reset_index()
 
 
 def table_cells(scores: pd.DataFrame, names: Sequence[str], constant: pd.DataFrame) -> pd.DataFrame:
@@ -140,29 +119,14 @@ def table_cells(scores: pd.DataFrame, names: Sequence[str], constant: pd.DataFra
 def side_by_side(table: pd.DataFrame) -> pd.DataFrame:
     """The rows of `table_cells` in the paper's layout, with the companion columns that `Section.table` takes."""
     rows = table.set_index(ROW).rename(index={"other": ""}, level="method")
-    columns = {
-        ("" if metric == "rank" else trait, metric + ending): part[field].infer_objects()
-        for field, ending in {"value": "", "sd": ": SD", "emphasis": ": emphasis", "footnote": ": footnote"}.items()
-        for (trait, metric), part in rows.groupby(["trait", "metric"], sort=False)
-        if field in part and part[field].notna().any()
-    }
-    return pd.DataFrame(columns, rows.index.unique()).reset_index(col_level=1)
-
-
-def as_printed(scores: pd.DataFrame, names: Sequence[str], constant: pd.DataFrame) -> pd.DataFrame:
-    """Scores as text in the paper's layout, under the `constant` baseline's row, for the `layout` of `Section.table`.
-
-    The cells are those of `table_cells`, with two decimals and their SDs. A backbone's name is followed by the origin
-    of its scores, unless they are as reported.
-    """
-    table = table_cells(scores, names, constant).dropna(subset="value")
-    texts = table["value"].map(lambda value: value if isinstance(value, str) else f"{value:.2f}")
-    texts += table.pop("sd").map("±{:.2f}".format).replace("±nan", "")
-    origins = (" (" + table["origin"] + ")").mask(table["origin"].isin([AS_REPORTED, BASELINE["origin"]]), "")
-    named = table.replace({"metric": {"accuracy": "Acc.", "macro_f1": "F1"}})[[*SYSTEM, "trait", "metric"]]
-    table = table.assign(**named.map(display_name)).assign(value=texts, model=lambda rows: rows["model"] + origins)
-    layout = side_by_side(table).drop(columns="origin", level=1).fillna("")
-    return layout.rename(columns={"model": "Backbone", "method": "Method", "rank": "Rank"})
+    endings = {"value": "", "sd": ": SD", "emphasis": ": emphasis", "footnote": ": footnote"}
+    columns = {}
+    for field, ending in endings.items():
+        for (trait, metric), part in rows.groupby(["trait", "metric"], sort=False):
+            if field in part and part[field].notna().any():
+                group = "" if metric == "rank" else trait
+                columns[group, metric + ending] = part[field].infer_objects()
+    return pd.DataFrame(columns, index=rows.index.unique()).reset_index(col_level=1)
 
 
 def rmse_and_mae(scores: pd.DataFrame) -> pd.DataFrame:
@@ -188,9 +152,15 @@ def beat_constant(scores: pd.DataFrame, constant: pd.DataFrame, metric: str = "s
         return table.assign(mean=table.mean(axis=1, skipna=False))
 
     sign = -1 if metric in metrics.HARD_METRICS else 1
-    errors, to_beat = sign * by_trait("value"), sign * by_trait("mark")
+    errors = sign * by_trait("value")  # so that lower is better on every metric
+    to_beat = sign * by_trait("mark")
     better = errors < to_beat - 1e-9
-    rivals = errors[~errors.index.get_level_values("origin").str.endswith(OTHER_USERS)].droplevel("origin")
-    table = pd.DataFrame({"constant": {**marks, "mean": marks.mean()}}, errors.columns).assign(best=sign * rivals.min())
-    table["best_system"] = rivals.dropna(axis=1, how="all").idxmin().map(" ".join).replace(" other$", "", regex=True)
+    on_other_users = errors.index.get_level_values("origin").str.endswith(OTHER_USERS)
+    rivals = errors[~on_other_users].droplevel("origin")
+    winners = rivals.dropna(axis=1, how="all").idxmin()  # each is a model and a method
+
+    constants = {**marks, "mean": marks.mean()}
+    table = pd.DataFrame({"constant": constants}, index=errors.columns)
+    table["best"] = sign * rivals.min()
+    table["best_system"] = winners.map(" ".join).replace(" other$", "", regex=True)
     return table.assign(better=better.sum(), systems=errors.count()).reset_index(names="trait")

@@ -14,6 +14,8 @@ from mbtilib.scoring.score import Scores
 from mbtilib.typeset.cells import as_cells
 from mbtilib.typeset.latex import table_floats
 
+_USERS_NAMES = ("system", "a", "b", "trait")  # in a user's results these are their own, even one called `style`
+
 
 def to_latex(
     table: pd.DataFrame | pd.Series | Scores | Agreement,
@@ -82,20 +84,46 @@ def to_latex(
     \end{table}
     <BLANKLINE>
     """
-    if isinstance(table, Scores | Agreement):
-        table = table.leaderboard() if isinstance(table, Scores) else table.coefficients
-    if not isinstance(table, pd.DataFrame | pd.Series) or pd.DataFrame(table).columns.empty:
-        raise InputError(f"{option('table')} must be a DataFrame with columns, or the result of score or agreement.")
+    table = _as_dataframe(table)
     if not re.fullmatch(r"[\w:./+ -]*", label or "", re.ASCII):
         raise InputError(f"{option('label')} cannot be {label!r}. Use letters, digits and the signs : . / + - _ only.")
     if not isinstance(digits, int) or digits < 0:
         raise InputError(f"{option('digits')} cannot be {digits!r}. Give a whole number, from 0 up.")
+
+    table = _with_index_as_columns(table)
+    ours = RESULT_COLUMNS & set(table) if _is_result(table) else set()
+    for name in ("sd", "note"):
+        if name in ours and not table[name].any():
+            table = table.drop(columns=name)
+    shown = as_cells(table, digits, ours, as_given=_USERS_NAMES)
+    return table_floats(shown, str(caption or ""), label or "", venues.widths(venue))
+
+
+def _as_dataframe(table: object) -> pd.DataFrame:
+    if isinstance(table, Scores):
+        return table.leaderboard()
+    if isinstance(table, Agreement):
+        return table.coefficients
     if isinstance(table, pd.Series):
-        table = table.to_frame("" if table.name is None else table.name)
-    if any(table.index.names) or not pd.api.types.is_integer_dtype(table.index):
-        names = [name or "" for name in table.index.names]
-        table = table.reset_index(names=names, col_level=-1, allow_duplicates=True)
-    is_result = "metric" in table.attrs or ({"low", "gate"} & set(table) and {"system", "trait"} & set(table))
-    ours = RESULT_COLUMNS & set(table) if is_result else set()
-    table = table.drop(columns=[name for name in ours & {"sd", "note"} if not table[name].any()])
-    return table_floats(as_cells(table, digits, ours), str(caption or ""), label or "", venues.widths(venue))
+        return table.to_frame("" if table.name is None else table.name)
+    if isinstance(table, pd.DataFrame) and not table.columns.empty:
+        return table
+    raise InputError(f"{option('table')} must be a DataFrame with columns, or the result of score or agreement.")
+
+
+def _with_index_as_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """The table with its index in its first columns, unless the index is only unnamed row numbers."""
+    if pd.api.types.is_integer_dtype(table.index) and not any(table.index.names):
+        return table
+    names = [name or "" for name in table.index.names]
+    return table.reset_index(names=names, col_level=-1, allow_duplicates=True)
+
+
+def _is_result(table: pd.DataFrame) -> bool:
+    """Whether this is a leaderboard, or has the headings of a table from `score`, `compare` or `agreement`."""
+    if "metric" in table.attrs:  # `Scores.leaderboard` sets it
+        return True
+    headings = set(table)
+    names_its_rows = "system" in headings or "trait" in headings
+    has_interval_or_gate = "low" in headings or "gate" in headings
+    return names_its_rows and has_interval_or_gate

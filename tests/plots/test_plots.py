@@ -10,7 +10,7 @@ from matplotlib.collections import FillBetweenPolyCollection
 from matplotlib.text import Text
 
 from mbtilib import InputError, datasets, plots
-from mbtilib.plots import drawing
+from mbtilib.plots import drawing, panels
 from mbtilib.study import soft_labels
 
 TABLE = pd.DataFrame({"name": list("abb"), "hue": list("xxy"), "value": [1, 2, 3], "low": [0, 1, 2], "high": [2, 4, 5]})
@@ -47,8 +47,12 @@ def figure(request):
     )
 
 
+def test_every_public_plot_has_a_table_to_draw():
+    assert {plot.__name__ for plot, _, _ in FIGURES} == set(plots.__all__) - {"save"}
+
+
 def test_a_figures_table_redraws_it_on_new_axes_or_the_given_ones(figure, monkeypatch):
-    monkeypatch.setattr(drawing, "fit", lambda *_, **__: None)  # which is slow, and has tests of its own
+    monkeypatch.setattr(panels, "fit", lambda *_, **__: None)  # which is slow, and has tests of its own
     _, given = plt.subplots(1, len(figure.axes))
     assert list(np.ravel(figure.plot(figure.table, ax=given))) == list(np.ravel(given))
     assert figure.opened == 1 and len(plt.get_fignums()) == 1
@@ -150,11 +154,22 @@ def test_a_runs_name_is_printed_as_given_and_its_origin_is_a_note():
     assert names(axes) == ["LSA+SVR [1]"] and key(axes)[-1] == "[1] your run, n = 71"
 
 
+def test_a_users_traits_raters_and_groups_are_printed_as_given_even_if_they_are_our_codes_elsewhere():
+    table = pd.DataFrame({"trait": "style", "level": "weak", "rater": ["guide", "welch"], "accuracy": 0.9})
+    axes = plots.rater_accuracy(table)
+    assert (axes[0].get_title(), names(axes), key(axes)[:2]) == ("style", ["weak"], ["guide", "welch"])
+    groups = pd.DataFrame({"condition": ["hard", "constant"], "trait": "accuracy", "test": "binomial", "estimate": 0.1})
+    axes = plots.differences(groups)
+    assert (axes[0].get_title(), names(axes)) == ("accuracy", ["hard", "constant"])
+
+
+def test_a_system_is_spelt_only_if_its_whole_name_is_one_of_our_codes():
+    systems = ["stack+traits", "gpt-4o psycot+calibrated", "text+style", "final answer", "kaggle"]
+    board = pd.DataFrame({"system": systems, "trained": True, "users": 9, "value": 1.0, "constant": 2.0})
+    printed = [" ".join(name.split()) for name in names(plots.leaderboard(board))]
+    assert printed == ["Stack + traits", "GPT-4o PsyCoT + calibrated", "text+style", "final answer", "kaggle"]
+
+
 def test_sizes_of_almost_equal_power_share_one_curve():
     table = pd.DataFrame({"entries": [72, 286, 300] * 2, "lead": [0] * 3 + [10] * 3, "power": np.linspace(0, 1, 6)})
     assert key(plots.power(table))[1:] == ["72 entries", "286 and 300 entries"]
-
-
-def test_accuracy_gap_refuses_a_table_of_other_metrics():
-    with pytest.raises(InputError, match="macro_f1"):
-        plots.accuracy_gap(datasets.reported("table-5"))

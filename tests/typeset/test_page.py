@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
-from mbtilib.display import display_name
+from mbtilib.display import own_words
 from mbtilib.sources.output import FORMULA
 from mbtilib.typeset.cells import COMPANIONS, as_cells
 from mbtilib.typeset.page import to_html
@@ -33,6 +33,11 @@ def test_text_stays_text_in_headings_cells_marks_and_footnotes():
 def test_only_the_columns_that_name_a_row_stay_in_view(columns, names):
     page = BeautifulSoup(to_html(as_cells(pd.DataFrame(columns), 3)), "html.parser")
     assert len(page.select("tbody .row-name")) == 4 * names
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_name_may_hold_a_line_break_or_a_tab():
+    assert "a\nb\tc" in to_html(as_cells(pd.DataFrame({"name": ["a\nb\tc"]}), 3))
 
 
 def test_a_long_table_says_how_many_rows_it_leaves_out():
@@ -89,7 +94,7 @@ def agrees(text, value):
     if number := re.fullmatch(r"(<?)(−?\d+(?:\.(\d+))?)", text):
         shown, half = float(number[2].replace("−", "-")), 0.5001 * 10 ** -len(number[3] or "")
         return float(value) < shown if number[1] else abs(float(value) - shown) <= half
-    return text in (value, display_name(value), {"True": "yes", "False": "no"}.get(value))
+    return text in (value, own_words(value), {"True": "yes", "False": "no"}.get(value))
 
 
 def check_csv(table, footnotes, csv):

@@ -13,7 +13,7 @@ from mbtilib.errors import InputError
 from mbtilib.plots.drawing import AS_GIVEN, GREY, GUIDE, bars, bubbles, colour, dots, heatmap, look, rows, soft_axis
 from mbtilib.plots.names import apart, in_own_words
 from mbtilib.plots.panels import AxesArray, new_axes, one_panel, panels, plot_of, with_columns
-from mbtilib.sources.tables import as_number
+from mbtilib.sources.cells import as_number
 from mbtilib.traits import DIMENSIONS, USERS_PER_POLE
 
 # Past these, a figure has no room to show each rating.

@@ -153,7 +153,8 @@ def test_the_permutation_test_keeps_its_level_even_if_the_source_shows_and_finds
     of_source = np.repeat([0, 5], 40)
     noise = {f"t{n}": rng.random(80) + of_source for n in range(100)}
     corpus = corpus_of(rng.random(80), of_source).drop(columns="E/I").assign(**noise)
-    found = signal.any_signal(corpus, mbtilib.split(corpus[["id", "text", "source"]]), permutations=99)
+    splits = mbtilib.split(corpus[["id", "text", "source"]])
+    found = signal.any_signal(mbtilib.read_corpus(corpus, traits=list(noise)), splits, permutations=99)
     assert found["r"].min() > 0.5 and (found["p_value"] <= 0.05).mean() <= 0.1
     labels = rng.random(80)
     corpus = corpus_of(labels, 10 * labels)

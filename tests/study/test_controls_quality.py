@@ -87,7 +87,7 @@ def test_agreement_with_self_report_cannot_tell_raters_who_copy_it_from_raters_w
 
 def test_labels_that_ignore_self_report_are_nearly_all_counted_as_new_and_share_little_variance_with_it():
     soft = pd.DataFrame(np.random.default_rng(0).random((96, 4)), columns=TRAITS)
-    corpus = read_corpus(soft.round().assign(source="a", text="x"))
+    corpus = read_corpus(soft.round().assign(source="a", text="x"), id="row")
     inferred = self_report.orders(corpus)
     assert self_report.relabelled(corpus, inferred)["fewest"][0] > 0.6 * 96
     types = inferred.query("order == 1")[TRAITS]

@@ -7,7 +7,7 @@ from support import long, numbers
 
 import mbtilib
 from mbtilib.labels.methods import METHODS
-from mbtilib.labels.simulate import random_ratings
+from mbtilib.labels.simulate import ratings_table
 from mbtilib.sources.ratings import read_ratings
 from mbtilib.study import explore, protocol, soft_labels
 
@@ -82,7 +82,8 @@ def test_controls_follow_the_traits_scale_and_raters():
 
 @pytest.mark.parametrize("make", [explore.em_steps, explore.three_ratings])
 def test_raters_that_do_not_fit_are_counted(make):
-    assert numbers(make(read_ratings(random_ratings(30, 11, range(3), 0))).scene.caption)[-2:] == [8, 11]
+    dice = ratings_table(np.random.default_rng(0).integers(3, size=(30, 11)), range(3))
+    assert numbers(make(read_ratings(dice)).scene.caption)[-2:] == [8, 11]
 
 
 def test_answer_rule_starts_at_the_reading_and_changes_the_verdict(counted):

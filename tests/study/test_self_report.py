@@ -21,7 +21,9 @@ def simulated(flipped):
     }
     own = pd.concat({name: pd.DataFrame(part, columns=TRAITS) for name, part in parts.items()}).reset_index(0)
     rated = (own[TRAITS] + (rng.random((286, 4)) < flipped)) % 2
-    return own[TRAITS].to_numpy(), read_corpus(rated.assign(source=own["level_0"], text="x").reset_index(drop=True))
+    return own[TRAITS].to_numpy(), read_corpus(
+        rated.assign(source=own["level_0"], text="x").reset_index(drop=True), id="row"
+    )
 
 
 def test_a_simulated_order_is_recovered_and_a_shuffled_one_is_not():

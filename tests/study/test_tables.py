@@ -32,7 +32,7 @@ def test_cases_and_histograms_come_from_the_labels():
 def test_ranking_takes_the_test_over_all_traits():
     truth = np.linspace(0, 1, 30)
     corpus = pd.DataFrame({"id": range(30), "text": "x", "E/I": truth, "T/F": truth})
-    table = pd.concat([predictions(corpus, "E/I", truth), predictions(corpus, "T/F", 0.4)])
+    table = pd.concat([predictions(corpus, "E/I", 0.1 + 0.8 * truth), predictions(corpus, "T/F", 0.4)])
     tests = mbtilib.compare(table, corpus, against="constant")
     row = tests.query("trait == 'mean'").iloc[0]
     assert list(protocol.ranking(mbtilib.score(table, corpus), tests)["p_value"]) == [row["p_value"]]

@@ -67,9 +67,27 @@ def as_whole(cells: pd.Series) -> pd.Series:
 
 def map_distinct(cells: pd.Series, change: Callable[[Any], Any]) -> pd.Series:
     """`cells.map(change)`, with one call for each distinct cell. Most columns hold few."""
-    codes, values = pd.factorize(cells, use_na_sentinel=False)
+    try:
+        codes, values = pd.factorize(cells, use_na_sentinel=False)
+    except TypeError:  # JSON can put a list in a cell, and lists cannot be hashed
+        codes, values = np.arange(len(cells)), cells
     changed = np.fromiter(map(change, values.tolist()), dtype=object)
     return pd.Series(changed[codes], cells.index, dtype=object)
+
+
+def map_cells(table: pd.DataFrame, change: Callable[[Any], Any]) -> pd.DataFrame:
+    """`map_distinct` for a whole table at once, which may have thousands of columns."""
+    cells = pd.Series(table.to_numpy(dtype=object).ravel(), dtype=object)
+    changed = map_distinct(cells, change).to_numpy().reshape(table.shape)
+    return pd.DataFrame(changed, table.index, table.columns, dtype=object)
+
+
+def repeated_rows(keys: pd.DataFrame) -> pd.Series:
+    """For each row, whether an earlier one has the same keys."""
+    try:
+        return keys.duplicated()
+    except TypeError:  # a key is a list
+        return map_cells(keys, as_text).duplicated()
 
 
 def values_in(cell: Any) -> list[Any]:

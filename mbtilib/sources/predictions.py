@@ -124,10 +124,7 @@ def _checked(table: pd.DataFrame, system: str, name: str, *, raw: bool) -> pd.Da
 
 def _texts(table: pd.DataFrame, column: str, default: str = "") -> pd.Series:
     cells = table[column] if column in table else pd.Series(default, table.index)
-    try:
-        return map_distinct(cells, as_text).astype(str)
-    except TypeError:  # JSON can put a list in a cell, and lists cannot be hashed
-        return cells.map(as_text).astype(str)
+    return map_distinct(cells, as_text).astype(str)
 
 
 def _folded(table: pd.DataFrame, column: str) -> pd.Series:

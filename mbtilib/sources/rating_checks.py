@@ -7,7 +7,7 @@ import pandas as pd
 from mbtilib.caller import option
 from mbtilib.core.panel import Panel
 from mbtilib.errors import InputError, some
-from mbtilib.sources.cells import MISSING, as_number, as_text, fold
+from mbtilib.sources.cells import MISSING, as_number, as_text, fold, map_cells, repeated_rows
 from mbtilib.sources.columns import ColumnError, either, listed, spellings
 from mbtilib.sources.header import UNNAMED_COLUMN
 from mbtilib.sources.headings import headed
@@ -35,7 +35,7 @@ def check_has_header(table: pd.DataFrame, roles: Roles, options: Options) -> Non
     if ids:
         is_data = all(as_number(column) is not None for column in ids)
     elif set(spellings(options.rating)) <= {"*"}:  # the user has typed no heading at all
-        ratings = set(map(heading_key, table[roles.rating].head(_SAMPLE).to_numpy().ravel()))
+        ratings = set(map_cells(table[roles.rating].head(_SAMPLE), heading_key).to_numpy().flat)
         is_data = set(map(heading_key, roles.rating)) <= ratings | {UNNAMED_COLUMN}
     else:
         is_data = False
@@ -46,10 +46,9 @@ def check_has_header(table: pd.DataFrame, roles: Roles, options: Options) -> Non
 def check_wide(table: pd.DataFrame, keys: pd.DataFrame, roles: Roles, options: Options) -> None:
     """Stop at ids that repeat down the side of a wide table, and at columns that count votes."""
     side = "rater" if roles.layout == IN_ROWS else "item"
-    ids = keys.astype(object).map(as_text)
-    is_repeat = ids.duplicated() & (ids[side] != "")
-    if is_repeat.any() and not options.repeats:
-        repeated = ids[side][is_repeat]
+    repeated = keys[side][repeated_rows(keys).to_numpy()].astype(object).map(as_text)
+    repeated = repeated[repeated != ""]  # a blank id is another mistake, which is named later
+    if len(repeated) and not options.repeats:
         raise ColumnError(
             f"in row {repeated.index[0]} the {side} {repeated.iloc[0][:40]!r} comes again, though in this layout each "
             f"has one row. If it really has several, say which count with {option('repeats')}: all, first or last"
@@ -63,12 +62,12 @@ def check_wide(table: pd.DataFrame, keys: pd.DataFrame, roles: Roles, options: O
 
 def _are_counts(values: pd.DataFrame, options: Options) -> bool:
     """Whether the headings are the given levels and the cells are not, or every row adds up to one number of votes."""
-    sample = values.head(_SAMPLE).astype(object).map(as_text)
-    counts = sample.replace("", "0").map(as_number).astype(float)
+    sample = map_cells(values.head(_SAMPLE), as_text)
+    counts = map_cells(sample, lambda text: as_number(text or "0")).astype(float)
     if len(counts.columns) < 2 or not (counts >= 0).all(axis=None):
         return False
     levels = set(map(level_key, split_levels(options.levels)))
-    if levels.issuperset(map(level_key, values)) and not levels.issuperset(counts.to_numpy().ravel()):
+    if levels.issuperset(map(level_key, values)) and not levels.issuperset(counts.to_numpy().flat):
         return True
     totals = counts.sum(axis=1)
     has_one_total = len(totals) >= _FEWEST_ROWS and totals.nunique() == 1 and totals.iloc[0] > 1
@@ -79,19 +78,23 @@ def are_marks(values: pd.DataFrame) -> bool:
     """Whether each row has at most one cell filled in, and each column only one value, as with ticks on a form."""
     if len(values.columns) < 2:
         return False
-    for texts in values.head(_SAMPLE), values:  # the sample spares most tables the full search
-        texts = texts.astype(object).map(as_text)
-        marks = texts.where(~texts.map(fold).isin(MISSING))
+    for cells in values.head(_SAMPLE), values:  # the sample spares most tables the full search
+        texts = map_cells(cells, _folded)
+        marks = texts.where(~texts.isin(MISSING))
         if marks.nunique().max() > 1 or marks.count(axis=1).max() > 1:
             return False
     return True
+
+
+def _folded(cell: object) -> str:
+    return fold(as_text(cell))
 
 
 def check_not_one_hot(table: pd.DataFrame, roles: Roles) -> None:
     """Columns of 0 and 1, with one 1 in each row, may be the levels of one trait or the yes and no of several."""
     if len(roles.rating) < 2:
         return
-    sample = table[roles.rating].head(_SAMPLE).astype(object).map(as_text).map(fold)
+    sample = map_cells(table[roles.rating].head(_SAMPLE), _folded)
     is_one = sample.isin(["1", "1.0", "true"])
     is_zero = sample.isin(["0", "0.0", "false", ""])
     if (is_one | is_zero).all(axis=None) and is_one.sum(axis=1).max() == 1 and is_one.any().sum() > 1:
@@ -105,7 +108,7 @@ def check_answers_of_a_tool(table: pd.DataFrame, roles: Roles) -> None:
     """Label Studio heads an item's own data as it heads the answers. Such data are the same for all its raters."""
     if len(roles.rating) < 2 or not roles.item:
         return
-    values = table[roles.rating].astype(object).map(as_text)
+    values = map_cells(table[roles.rating], as_text)
     distinct = values.groupby(joined(table, roles.item).map(as_text).to_numpy()).nunique()
     if fixed := [column for column in roles.rating if distinct[column].max() == 1]:
         raise ColumnError(

@@ -10,7 +10,7 @@ import pandas as pd
 from mbtilib.caller import option, tell
 from mbtilib.core.panel import NO_NAME, Panel
 from mbtilib.errors import InputError, some, warn
-from mbtilib.sources.cells import MISSING, as_number, as_text, fold, values_in
+from mbtilib.sources.cells import MISSING, as_number, as_text, fold, map_cells, values_in
 from mbtilib.sources.groups import rows_by_group
 from mbtilib.sources.layouts import Options
 from mbtilib.sources.levels import Levels, RatingScale, found_scale, level_key, listed_scale, split_levels
@@ -165,7 +165,7 @@ def _are_repeats(long: pd.DataFrame, level: np.ndarray, keep: str) -> np.ndarray
     counts = (level != _BLANK) & (long["rater"] != NO_NAME).to_numpy()
     keys = long.loc[counts, long.columns.intersection(["item", "rater", "group"])]
     is_repeat = np.zeros(len(long), dtype=bool)
-    is_repeat[counts] = keys.astype(object).map(as_text).duplicated(keep=keep)
+    is_repeat[counts] = map_cells(keys, as_text).duplicated(keep=keep)
     return is_repeat
 
 

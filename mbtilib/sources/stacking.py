@@ -10,7 +10,7 @@ import pandas as pd
 from mbtilib.caller import option
 from mbtilib.core.panel import NO_NAME
 from mbtilib.errors import InputError
-from mbtilib.sources.cells import MISSING, as_number, as_text, fold, map_distinct, values_in
+from mbtilib.sources.cells import MISSING, as_number, as_text, fold, map_cells, repeated_rows, values_in
 from mbtilib.sources.headings import headed
 from mbtilib.sources.layouts import BY_LEVEL, FILE, IN_COLUMNS, IN_ROWS, LONG, Roles
 from mbtilib.sources.levels import Levels, level_key, split_levels
@@ -102,7 +102,7 @@ def _lists_each_item(keys: pd.DataFrame, values: pd.DataFrame, unnamed_raters: b
         return False
     if not unnamed_raters and not any(len(_parts(cell)) > 1 for cell in keys["rater"].head(1000)):
         return False
-    return not keys.drop(columns="rater", errors="ignore").map(as_text).duplicated().any()
+    return not repeated_rows(keys.drop(columns="rater", errors="ignore")).any()
 
 
 def _unlisted(long: pd.DataFrame, levels: Levels, source: Sources) -> pd.DataFrame:
@@ -128,7 +128,7 @@ def _parts(cell: Any) -> list[Any]:
 
 def _from_levels(keys: pd.DataFrame, values: pd.DataFrame, are_counts: bool, source: Sources) -> pd.DataFrame:
     """Each column is a level. With named raters a row has one mark, and otherwise a cell counts the level's votes."""
-    votes = values.apply(lambda cells: map_distinct(cells.map(as_text), _votes)).astype(float)
+    votes = map_cells(values, _votes).astype(float)
     if are_counts:
         is_odd = (votes.isna() | (votes < 0) | (votes % 1 != 0)).any(axis=1)
         refuse_rows(name_of(source), {"a count of votes must be a whole number, from 0 up": is_odd})
@@ -153,12 +153,12 @@ def _from_levels(keys: pd.DataFrame, values: pd.DataFrame, are_counts: bool, sou
     return long.assign(rater=NO_NAME) if are_counts else long
 
 
-def _votes(cell: str) -> float:
+def _votes(cell: Any) -> float:
     """A number as it is, 0 for a blank or a no, and 1 for any other mark."""
     number = as_number(cell)
     if number is not None:
         return number
-    return 0 if fold(cell) in _NO_MARKS else 1
+    return 0 if fold(as_text(cell)) in _NO_MARKS else 1
 
 
 def _trait_and_levels(columns: list[Any]) -> tuple[str, list[str]]:

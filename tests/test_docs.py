@@ -17,7 +17,9 @@ from mbtilib.runner.run import find_notebooks
 from mbtilib.sources.bundled import NOTEBOOKS, ROOT
 from mbtilib.study.exhibits.parameters import declared
 
-PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {
+    path: path.read_text(encoding="utf-8") for path in [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+}
 BLOCK = re.compile(r"(?ms)^```(sh|python|csv) ?(\S*)\n(.*?)^```")
 COMMANDS = typer.main.get_command(app).commands
 PARAMETERS = {name for path in find_notebooks(NOTEBOOKS).values() for name in declared(path)}

@@ -15,8 +15,6 @@ from numpy.typing import ArrayLike
 from mbtilib.arrays import as_column, floats, in_order
 from mbtilib.core import decoding
 from mbtilib.core.metrics import BINNINGS, Bins, bin_numbers, mean, mean_absolute, mean_f1, root_mean_square
-from mbtilib.core.metrics import HARD_METRICS as HARD_METRICS
-from mbtilib.core.metrics import SOFT_METRICS as SOFT_METRICS
 from mbtilib.errors import InputError, check_known, some, warn
 
 __all__ = [

@@ -30,7 +30,7 @@ from mbtilib.errors import DataWarning, InputError
 from mbtilib.sources.ownership import check_csv_outputs
 
 if TYPE_CHECKING:
-    from mbtilib.metrics import Bins
+    from mbtilib.core.metrics import Bins
 
 app = typer.Typer(
     help="A reproducible study of personality detection from text, after the MbtiBench paper.",

@@ -12,8 +12,8 @@ from scipy import stats
 
 from mbtilib import metrics
 from mbtilib.caller import for_caller, option, tell
+from mbtilib.core.metrics import Bins
 from mbtilib.errors import InputError, some, unknown, warn
-from mbtilib.metrics import Bins
 from mbtilib.scoring import splits as splitting
 from mbtilib.scoring.measure import ScaleEnds, Target
 from mbtilib.sources import partitions

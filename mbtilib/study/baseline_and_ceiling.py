@@ -10,9 +10,9 @@ import pandas as pd
 from mbtilib import metrics, stats
 from mbtilib.core.bootstrap import estimated
 from mbtilib.core.fit import Fit
+from mbtilib.core.metrics import BINNINGS, HARD_METRICS, SOFT_METRICS, Bins
 from mbtilib.errors import InputError
 from mbtilib.labels.methods import graded_response
-from mbtilib.metrics import BINNINGS, Bins
 from mbtilib.scoring.measure import Target, as_in_the_paper, measure
 
 MOST_PATTERNS = 1024
@@ -22,13 +22,13 @@ COLUMNS = ["trait", "metric", "value", "low", "high"]
 
 def constant_baseline(labels: pd.DataFrame) -> pd.DataFrame:
     """The errors of predicting each trait's mean label for everyone, under each binning, with intervals over users."""
-    return _constant_scores(labels["soft_label"], labels["trait"], BINNINGS, metrics.SOFT_METRICS)[["bins", *COLUMNS]]
+    return _constant_scores(labels["soft_label"], labels["trait"], BINNINGS, SOFT_METRICS)[["bins", *COLUMNS]]
 
 
 def majority_scores(labels: pd.DataFrame) -> pd.DataFrame:
     """Accuracy and macro-F1 of always answering the commoner pole, in percent, with 95% intervals over users."""
     on_majority = labels["hard_label"] == labels.groupby("trait")["hard_label"].transform(metrics.majority)
-    return _constant_scores(on_majority.astype(float), labels["trait"], ["release"], metrics.HARD_METRICS)[COLUMNS]
+    return _constant_scores(on_majority.astype(float), labels["trait"], ["release"], HARD_METRICS)[COLUMNS]
 
 
 def noise_ceiling(fit: Fit, bins: Bins = "release") -> pd.DataFrame:

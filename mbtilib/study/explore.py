@@ -10,12 +10,12 @@ from matplotlib.axes import Axes
 
 from mbtilib import metrics
 from mbtilib.core.fit import CONVERGED_TOLERANCE
+from mbtilib.core.metrics import BINNINGS, Bins
 from mbtilib.core.panel import Panel
 from mbtilib.core.paper_em import RELEASE_TOLERANCE
 from mbtilib.core.stats import LEVEL
 from mbtilib.display import SIMULATED
 from mbtilib.labels.methods import paper_em
-from mbtilib.metrics import BINNINGS, Bins
 from mbtilib.plots.drawing import CEILING, GUIDE, LINES, colour, dots, heatmap, soft_axis
 from mbtilib.scoring import conditions
 from mbtilib.sources.corpus import Corpus

@@ -17,12 +17,12 @@ from IPython.display import display
 
 from mbtilib.caller import for_caller, listening, option
 from mbtilib.core.fit import Fit
+from mbtilib.core.metrics import BINNINGS, Bins
 from mbtilib.core.panel import Panel
 from mbtilib.errors import InputError
 from mbtilib.labels.methods import paper_em
 from mbtilib.llm import answers
 from mbtilib.llm.results import system_name
-from mbtilib.metrics import BINNINGS, Bins
 from mbtilib.scoring import conditions
 from mbtilib.scoring.conditions import StressCounts
 from mbtilib.sources import bundled, dreaddit, logs, release

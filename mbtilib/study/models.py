@@ -9,9 +9,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from mbtilib import metrics
+from mbtilib.core.metrics import HARD_METRICS, Bins
 from mbtilib.errors import InputError, some, warn
-from mbtilib.metrics import Bins
 from mbtilib.scoring.averaging import over_rounds
 from mbtilib.sources.bundled import reported
 from mbtilib.sources.corpus import Corpus
@@ -26,7 +25,7 @@ OTHER_USERS = "†"  # ends the origin of a system that was not scored on all th
 SYSTEM = ["model", "method"]
 ROW = [*SYSTEM, "origin"]
 BASELINE = {"model": "Baseline", "method": "", "origin": "recomputed"}
-TABLES = {5: ("s_rmse", "s_mae"), 9: ("rmse", "mae"), 10: metrics.HARD_METRICS}
+TABLES = {5: ("s_rmse", "s_mae"), 9: ("rmse", "mae"), 10: HARD_METRICS}
 
 
 def as_reported(table: int) -> pd.DataFrame:
@@ -92,7 +91,7 @@ def table_cells(scores: pd.DataFrame, names: Sequence[str], constant: pd.DataFra
     scored on other users. The trait `overall` has each method's mean rank, or for hard labels its mean scores.
     A row that is as reported keeps the `printed` text there. `recomputed` has our value wherever the paper's differs.
     """
-    is_error = not set(names) & set(metrics.HARD_METRICS)
+    is_error = not set(names) & set(HARD_METRICS)
     baseline = cells(constant[constant["trait"].isin(scores["trait"])], names).assign(**BASELINE)
     table = pd.concat([baseline, cells(scores, names)], ignore_index=True)
     rivals = table.assign(value=table["value"].round(2)).groupby(["model", "origin", "trait", "metric"])["value"]
@@ -151,7 +150,7 @@ def beat_constant(scores: pd.DataFrame, constant: pd.DataFrame, metric: str = "s
         table = rows.pivot_table(column, ROW, "trait", sort=False)
         return table.assign(mean=table.mean(axis=1, skipna=False))
 
-    sign = -1 if metric in metrics.HARD_METRICS else 1
+    sign = -1 if metric in HARD_METRICS else 1
     errors = sign * by_trait("value")  # so that lower is better on every metric
     to_beat = sign * by_trait("mark")
     better = errors < to_beat - 1e-9

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from mbtilib import DataWarning, InputError, metrics
+from mbtilib.core.metrics import SOFT_METRICS
 from mbtilib.llm.results import model_and_method
 from mbtilib.sources.corpus import read_corpus
 from mbtilib.sources.predictions import read_predictions
@@ -70,7 +71,7 @@ def scored(corpus, table, counted, metric):
 
 
 @pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
-@pytest.mark.parametrize("metric", metrics.SOFT_METRICS)
+@pytest.mark.parametrize("metric", SOFT_METRICS)
 def test_the_mean_label_never_beats_the_constant_on_any_users_and_the_truth_does(counted, metric):
     soft = counted.labels.assign(item=counted.labels.groupby("trait").cumcount())
     corpus = read_corpus(soft.pivot(index="item", columns="trait", values="soft_label").reset_index().assign(text="x"))

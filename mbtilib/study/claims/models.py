@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from mbtilib import metrics
+from mbtilib.core.metrics import HARD_METRICS
 from mbtilib.sources.bundled import reported
 from mbtilib.study import decoded, models
 from mbtilib.study.claims import answers
@@ -134,7 +134,7 @@ def _methods(table_10: pd.DataFrame, users: int) -> Checks:
     yield sentence("rq2/s-mae", pooled.idxmin() == "zero-shot", pooled=pooled, led=led)
     yield sentence("rq2/s-rmse", led["s_rmse"] > 3, led=led)
 
-    accuracy, f1 = (by_method(ten, metric) for metric in metrics.HARD_METRICS)
+    accuracy, f1 = (by_method(ten, metric) for metric in HARD_METRICS)
     readable = 1 - table_10["fewest_unreadable"] / users
     of_readable = (table_10["accuracy"] / readable).groupby(table_10["method"]).mean()
     means = pd.DataFrame({"accuracy": accuracy, "macro_f1": f1, "accuracy_of_readable": of_readable})
@@ -142,7 +142,7 @@ def _methods(table_10: pd.DataFrame, users: int) -> Checks:
     is_worst = "zero-shot" in (accuracy.idxmin(), f1.idxmin())
     yield sentence("hard/zero-shot", is_worst, accuracy=accuracy, f1=f1, of_readable=of_readable)
 
-    cells = models.cells(ten, metrics.HARD_METRICS).pivot_table("value", ["trait", "model"], "metric")
+    cells = models.cells(ten, HARD_METRICS).pivot_table("value", ["trait", "model"], "metric")
     apart = (cells["accuracy"] - cells["macro_f1"] > 5).groupby("trait").sum()
     yield Evidence("accuracy-and-f1-as-reported", cells.join(apart.rename("backbones_over_5_apart")), "table-10")
     yield sentence("hard/gap", apart["J/P"] > 2, apart=apart)

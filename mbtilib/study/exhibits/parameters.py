@@ -11,8 +11,8 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, ValidationInfo
 
 from mbtilib import venues
+from mbtilib.core.metrics import Bins
 from mbtilib.errors import InputError
-from mbtilib.metrics import Bins
 from mbtilib.sources import bundled
 from mbtilib.sources.ownership import paths_among
 from mbtilib.traits import DIMENSIONS, trait_name

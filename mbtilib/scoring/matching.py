@@ -88,7 +88,10 @@ def judged(
         parts.append(pd.concat([part.reset_index(drop=True), verdicts], axis=1))
         _check_direction(parts[-1], name)
     if not parts:
-        raise InputError("No prediction can be scored: every one failed, or is for a user with no label.")
+        raise InputError(
+            "No prediction can be scored: every one failed, or is for a user with no label. A prediction counts as "
+            f"failed if it is blank, or if its `status` is not {OK!r}."
+        )
     entries = pd.concat(parts, ignore_index=True)
     scored = entries["item"].nunique()
     if scored < len(users.users):

@@ -36,7 +36,7 @@ from mbtilib.sources.corpus_columns import (
 )
 from mbtilib.sources.corpus_labels import nested_labels, read_labels
 from mbtilib.sources.headings import CORPUS, every_heading, headed
-from mbtilib.sources.tables import Source, load, name_of
+from mbtilib.sources.tables import Source, as_source, load, name_of
 from mbtilib.sources.users import by_user, check_ids_are_users
 from mbtilib.traits import MIDPOINT, trait_name
 
@@ -203,6 +203,7 @@ def read_corpus(
         if not listed(traits):
             return corpus
         return _only(corpus.with_traits(map(str, among(corpus.users, traits))), traits)
+    source = as_source(source)
     table = load(source, every_heading(CORPUS), spellings(id, text, traits), no_header=no_header)
     return _from_table(table, source, id, text, traits, no_header)
 

@@ -9,6 +9,7 @@ import pandas as pd
 from mbtilib.errors import InputError, warn
 from mbtilib.sources.cells import MISSING, as_number, as_text, fold, map_distinct
 from mbtilib.sources.corpus_columns import NESTED, reading_option
+from mbtilib.sources.headings import reversed_dimension
 from mbtilib.sources.numbers import check_numbers
 from mbtilib.traits import DIMENSIONS, poles, trait_name
 
@@ -38,7 +39,12 @@ def read_labels(table: pd.DataFrame, name: str, *, are_named: bool) -> pd.DataFr
     from_types: dict[str, pd.Series] = {}
     labels: dict[str, pd.Series] = {}
     for column, cells in table.items():
-        trait = trait_name(str(column))
+        trait = reversed_dimension(column) or trait_name(str(column))
+        if reversed_dimension(column) and cells.map(as_number).notna().any():
+            raise InputError(
+                f"{name}: the numbers under {column!r} could run either way. Head them {trait} if 1 stands for "
+                f"{poles(trait)[1]}, and otherwise subtract them from 1 first."
+            )
         if column in NESTED:
             labels |= dict(nested_labels(table, column, name).items())
         elif (column == "type" and not are_named) or (trait not in DIMENSIONS and holds_types(cells)):

@@ -11,13 +11,13 @@ import pandas as pd
 
 from mbtilib.caller import tell
 from mbtilib.errors import InputError
-from mbtilib.sources.cells import as_number, column_key, fold
+from mbtilib.sources.cells import as_number, column_key, fold, map_cells
 from mbtilib.sources.output import FORMULA
 
 HEADER_WITHIN = 30  # rows
 UNNAMED_COLUMN = "unnamed"
 _LONGEST_HEADING = 200  # characters; a longer cell is not compared with the headings that are sought
-_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average")
+_SUMMARIES = ("total", "totals", "grand total", "sum", "mean", "average", "overall", "median", "sd")
 
 Rows = Sequence[Sequence[str]]
 
@@ -95,15 +95,19 @@ def _tidy(cell: str) -> str:
 
 
 def _check_last_row(table: pd.DataFrame, path: Path) -> None:
-    """Stop at a row of totals. An item may be called `mean` too, but then its numbers are like those above it."""
+    """Stop at a row of totals or means. An item may be called `mean` too, so the row's numbers must bear that out."""
     if len(table) < 2:
         return
     name, *others = [cell for cell in table.iloc[-1] if cell]
     if fold(name).rstrip(":") not in _SUMMARIES:
         return
-    numbers_above = set(map(as_number, pd.unique(table.iloc[:-1].to_numpy().ravel())))
-    numbers = set(map(as_number, others)) - {None}
-    if not others or not numbers <= numbers_above:
+    numbers = map_cells(table, as_number).astype(float)
+    last = numbers.iloc[-1].dropna()
+    above = numbers.iloc[:-1]
+    are_new = not set(last) <= set(above.to_numpy().flat)
+    means = above.mean()[numbers.iloc[-1].notna().to_numpy()]
+    are_rounded_means = len(last) > 1 and np.allclose(last, means, rtol=0, atol=0.5)
+    if not others or are_new or are_rounded_means:
         raise InputError(
             f"{path.name}, row {table.index[-1]}: the last row, {name!r}, looks like a summary of the others. "
             "Delete it, or move it up if it holds data."

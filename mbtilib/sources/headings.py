@@ -48,13 +48,20 @@ BIG_FIVE = (
     *("cOPN", "cCON", "cEXT", "cAGR", "cNEU"),
     *("sOPN", "sCON", "sEXT", "sAGR", "sNEU"),
 )
-_TRAIT_KEYS = frozenset(map(column_key, [*DIMENSIONS, *BIG_FIVE]))
+_REVERSED = {column_key(name[::-1]): name for name in DIMENSIONS}
+_TRAIT_KEYS = frozenset(map(column_key, [*DIMENSIONS, *_REVERSED, *BIG_FIVE]))
 
 # A word before a number that makes a heading a rater's. `Q1, Q2` is no such series, since those are usually items.
 RATER_WORDS = (
     *("r", "a", "ann", "rater", "annotator", "coder", "judge", "worker"),
     *("observer", "expert", "reviewer", "grader"),
 )
+# Headings that only ever stop a reading: of columns that count votes, and of columns that a layout alone must not take.
+LEVEL_WORDS = (
+    *("low", "mid", "medium", "high", "yes", "no"),
+    *("positive", "neutral", "negative", "pos", "neu", "neg"),
+)
+BESIDE_RATINGS = ("timestamp", "source", "comment", "comments", "note", "notes", "total", "mean", "gold")
 
 
 def every_heading(headings: Headings) -> list[str]:
@@ -79,6 +86,11 @@ def candidates(columns: Iterable[Any], role: str, headings: Headings) -> list[An
 def trait_columns(columns: Iterable[Any]) -> list[Any]:
     """The columns that are named for an MBTI dimension or for one of the Big Five."""
     return [column for column in columns if heading_key(column) in _TRAIT_KEYS]
+
+
+def reversed_dimension(column: Any) -> str:
+    """`E/I` for the heading `I/E`, and so on. Blank for any other heading."""
+    return _REVERSED.get(heading_key(column), "")
 
 
 def rater_series(columns: Iterable[Any]) -> list[Any]:

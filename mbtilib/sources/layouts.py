@@ -9,11 +9,32 @@ import pandas as pd
 from mbtilib.caller import option
 from mbtilib.errors import InputError, check_known, some
 from mbtilib.sources import exports
-from mbtilib.sources.columns import NONE, ROW, ColumnError, Examples, Names, by_heading, either, pick, says, without
+from mbtilib.sources.columns import (
+    NONE,
+    ROW,
+    ColumnError,
+    Examples,
+    Names,
+    by_heading,
+    either,
+    pick,
+    says,
+    spellings,
+    without,
+)
 from mbtilib.sources.exports import Export
 from mbtilib.sources.header import UNNAMED_COLUMN
-from mbtilib.sources.headings import RATINGS, candidates, every_heading, headed, rater_series, trait_columns
+from mbtilib.sources.headings import (
+    BESIDE_RATINGS,
+    RATINGS,
+    candidates,
+    every_heading,
+    headed,
+    rater_series,
+    trait_columns,
+)
 from mbtilib.sources.levels import Levels
+from mbtilib.sources.tables import heading_of
 
 LONG = "long"
 IN_COLUMNS = "raters-in-columns"
@@ -31,7 +52,7 @@ EXAMPLES: Examples = {
     "No header and no ids": {"no_header": True, "layout": IN_COLUMNS, "item": ROW},
 }
 _ITEMS_OR_RATERS = ("id", "subject", "user", "user id")  # in a survey, these headings name the people who answered
-_NEVER_RATINGS = (*every_heading(RATINGS), "timestamp", UNNAMED_COLUMN, "Unnamed: 0")
+_NEVER_RATINGS = (*every_heading(RATINGS), *BESIDE_RATINGS, UNNAMED_COLUMN, "Unnamed: 0")
 
 
 @dataclass(frozen=True)
@@ -89,7 +110,18 @@ def choose_roles(table: pd.DataFrame, options: Options, export: Export, group: l
         _complete_raters_in_rows(roles, export)
     else:
         _complete_long(roles, export, table, is_stated=bool(options.layout))
+    _check_one_row_of_headings(without(roles.rating, spellings(options.rating)), roles.rating)
     return roles
+
+
+def _check_one_row_of_headings(unnamed: list[Any], ratings: list[Any]) -> None:
+    """Headings that come round again, as in `r1, r2, r1, r2`, belong to groups that a row above them names."""
+    repeated = [column for column in unnamed if heading_of(column) != str(column)]
+    if repeated and len(set(map(heading_of, ratings))) > 1:
+        raise ColumnError(
+            f"the heading {heading_of(repeated[0])!r} stands twice among the ratings, which may be of several traits. "
+            f"Give each column a heading of its own, or list one trait's columns in full with {option('rating')}"
+        )
 
 
 def _named(table: pd.DataFrame, options: Options, export: Export, group: list[Any]) -> Roles:
@@ -235,8 +267,10 @@ def _complete_raters_in_rows(roles: Roles, export: Export) -> None:
     if not roles.unnamed_raters:
         _fill(roles, "rater", "rater")
     if not roles.rating:
-        if export is exports.QUALTRICS or not roles.rater:
+        if export is exports.QUALTRICS:
             raise _unfilled("ratings")
+        if not roles.rater:
+            raise _unfilled("raters", "ratings")
         _rest_are_ratings(roles, roles.free)
 
 
@@ -250,7 +284,10 @@ def _rest_are_ratings(roles: Roles, rest: list[Any]) -> None:
 
 def _unfilled(*roles: str) -> ColumnError:
     remedies = {
-        "items": f"give {option('item')}, or {option('item', ROW)} to number the rows",
+        "items": (
+            f"give {option('item')}. If each row is a rater, give {option('layout', IN_ROWS)} instead, and if the "
+            f"items have no column, {option('item', ROW)}"
+        ),
         "raters": f"give {option('rater')}, or {option('rater', NONE)} if they have no names",
         "ratings": f"give {option('rating')}",
     }

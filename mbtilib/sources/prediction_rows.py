@@ -10,7 +10,7 @@ from mbtilib.sources.columns import ColumnError
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.corpus_columns import reading_option
 from mbtilib.sources.corpus_labels import holds_types
-from mbtilib.sources.headings import CORPUS, PREDICTIONS, headed
+from mbtilib.sources.headings import BIG_FIVE, CORPUS, PREDICTIONS, headed, reversed_dimension
 from mbtilib.sources.prediction_columns import PredictionColumns, names_first_pole, split_heading
 from mbtilib.traits import DIMENSIONS, trait_name
 
@@ -50,7 +50,7 @@ def _traits_of(cells: pd.Series, corpus: Corpus | None, is_named: bool) -> list[
     heading = cells.name
     traits = list(DIMENSIONS if corpus is None else corpus.soft)
     if not is_named and not headed([heading], [*_PREDICTION, *_TYPE]):
-        return [trait_name(str(heading))]
+        return [reversed_dimension(heading) or trait_name(str(heading))]
     if trait := split_heading(heading, traits)[0]:
         return [trait]
     dimensions = [trait for trait in traits if trait in DIMENSIONS]
@@ -61,7 +61,12 @@ def _traits_of(cells: pd.Series, corpus: Corpus | None, is_named: bool) -> list[
         trait, _ = split_heading(heading, list(map(str, corpus.other_columns)))
         if trait:
             return [trait]
-    if len(traits) != 1 or headed([heading], _TYPE):
+    stranger, _ = split_heading(heading, [*DIMENSIONS, *BIG_FIVE])
+    if stranger:
+        raise ColumnError(f"{heading!r} is headed as {stranger}, and the corpus has no labels under that heading")
+    if not traits:
+        raise ColumnError(f"name the column of the corpus that {heading!r} predicts with {reading_option('traits')}")
+    if len(traits) > 1 or headed([heading], _TYPE):
         raise ColumnError(
             f"nothing says which trait {heading!r} predicts. Put that in its heading, give "
             f"{option('trait_column')}, or name one trait with {reading_option('traits')}"

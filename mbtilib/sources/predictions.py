@@ -5,14 +5,13 @@ import sqlite3
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from functools import cache
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mbtilib.caller import tell
+from mbtilib.caller import option, tell
 from mbtilib.errors import InputError, some, warn
 from mbtilib.sources.cells import MISSING, as_number, as_text, as_whole, fold, map_distinct
 from mbtilib.sources.columns import ROW, ColumnError, account, refusal, spellings
@@ -27,7 +26,7 @@ from mbtilib.sources.prediction_columns import (
     choose_columns,
 )
 from mbtilib.sources.prediction_rows import stacked
-from mbtilib.sources.tables import Source, load, name_of, refuse_rows
+from mbtilib.sources.tables import Source, as_source, load, name_of, refuse_rows
 from mbtilib.traits import DIMENSIONS, trait_name
 
 COLUMNS = list(PREDICTIONS)
@@ -103,8 +102,10 @@ def _checked(table: pd.DataFrame, system: str, name: str, *, raw: bool) -> pd.Da
     status = status.mask(status == "", np.where(cells.isin(MISSING), "missing", OK))
     is_ok = status == OK
     is_odd = is_ok & value.isna()
-    problem = f"the prediction {some(cells[is_odd].map(repr), 1)} is neither a number nor a pole of its trait"
-    refuse_rows(name, {problem: is_odd})
+    if is_odd.any():
+        odd = f"the prediction {cells[is_odd].iloc[0][:40]!r} of {out['trait'][is_odd].iloc[0]}"
+        remedy = f"To score other columns, name them with {option('prediction')}"
+        refuse_rows(name, {f"{odd} is neither a number nor a pole of its trait. {remedy}": is_odd})
     is_mbti = out["trait"].isin(DIMENSIONS)
     if not raw:
         is_out = is_ok & is_mbti & ~value.between(0, 1)
@@ -133,7 +134,9 @@ def _folded(table: pd.DataFrame, column: str) -> pd.Series:
 
 def _whole_numbers(texts: pd.Series, what: str, name: str) -> pd.Series:
     numbers = as_whole(texts)
-    refuse_rows(name, {f"the {what} must be a whole number": numbers.isna()})
+    refuse_rows(
+        name, {f"the {what} must be a whole number. If that column holds something else, rename it": numbers.isna()}
+    )
     return numbers.astype(int)
 
 
@@ -163,7 +166,9 @@ def run_settings(source: Source) -> dict | None:
 
 
 def as_list(sources: Source | Iterable[Source]) -> list[Source]:
-    return [sources] if isinstance(sources, str | PathLike | pd.DataFrame) else list(sources)
+    if isinstance(sources, str | pd.DataFrame | pd.Series | dict) or not isinstance(sources, Iterable):
+        return [as_source(sources)]
+    return [as_source(source) for source in sources]
 
 
 def read_many(

@@ -10,7 +10,7 @@ from mbtilib.errors import InputError, some
 from mbtilib.sources.cells import MISSING, as_number, as_text, fold, map_cells, repeated_rows
 from mbtilib.sources.columns import ColumnError, either, listed, spellings
 from mbtilib.sources.header import UNNAMED_COLUMN
-from mbtilib.sources.headings import headed
+from mbtilib.sources.headings import LEVEL_WORDS, headed
 from mbtilib.sources.layouts import BY_LEVEL, IN_COLUMNS, IN_ROWS, LONG, Options, Roles
 from mbtilib.sources.levels import level_key, split_levels
 from mbtilib.sources.stacking import joined
@@ -51,7 +51,8 @@ def check_wide(table: pd.DataFrame, keys: pd.DataFrame, roles: Roles, options: O
     if len(repeated) and not options.repeats:
         raise ColumnError(
             f"in row {repeated.index[0]} the {side} {repeated.iloc[0][:40]!r} comes again, though in this layout each "
-            f"has one row. If it really has several, say which count with {option('repeats')}: all, first or last"
+            f"has one row. If {some(getattr(roles, side))} does not name the {side}s, give {option(side)}. If it "
+            f"does, say which rows count with {option('repeats')}: all, first or last"
         )
     if roles.layout == IN_COLUMNS and _are_counts(table[roles.rating], options):
         raise ColumnError(
@@ -61,17 +62,19 @@ def check_wide(table: pd.DataFrame, keys: pd.DataFrame, roles: Roles, options: O
 
 
 def _are_counts(values: pd.DataFrame, options: Options) -> bool:
-    """Whether the headings are the given levels and the cells are not, or every row adds up to one number of votes."""
+    """Whether the headings are levels and the cells are not, or every row adds up to one number of votes."""
     sample = map_cells(values.head(_SAMPLE), as_text)
     counts = map_cells(sample, lambda text: as_number(text or "0")).astype(float)
     if len(counts.columns) < 2 or not (counts >= 0).all(axis=None):
         return False
+    if headed(values, LEVEL_WORDS) == list(values):
+        return True
     levels = set(map(level_key, split_levels(options.levels)))
     if levels.issuperset(map(level_key, values)) and not levels.issuperset(counts.to_numpy().flat):
         return True
     totals = counts.sum(axis=1)
     has_one_total = len(totals) >= _FEWEST_ROWS and totals.nunique() == 1 and totals.iloc[0] > 1
-    return has_one_total and (sample == "0").any(axis=None) and len(counts.drop_duplicates()) > 1
+    return has_one_total and (counts == 0).any(axis=None) and len(counts.drop_duplicates()) > 1
 
 
 def are_marks(values: pd.DataFrame) -> bool:

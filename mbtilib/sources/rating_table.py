@@ -26,7 +26,7 @@ from mbtilib.sources.columns import (
 from mbtilib.sources.groups import group_column
 from mbtilib.sources.headings import RATINGS, every_heading
 from mbtilib.sources.layouts import BY_LEVEL, EXAMPLES, FILE, IN_COLUMNS, IN_ROWS, LONG, Options, Roles, choose_roles
-from mbtilib.sources.tables import Source, Sources, load, name_of
+from mbtilib.sources.tables import Source, Sources, as_source, load, name_of
 
 _KNOWN = [*every_heading(RATINGS), *exports.KNOWN_HEADINGS, *nested.ANNOTATIONS, *nested.ANNOTATORS, "text"]
 # What the columns of ratings stand for in each layout.
@@ -69,7 +69,7 @@ def read_long(source: Sources, options: Options) -> pd.DataFrame:
 
 def _load(source: Source, options: Options) -> pd.DataFrame:
     named = spellings(options.item, options.rater, options.rating, options.trait_column)
-    return load(source, _KNOWN, named, no_header=options.no_header)
+    return load(as_source(source), _KNOWN, named, no_header=options.no_header)
 
 
 def _load_all(sources: list[Source], options: Options) -> pd.DataFrame:

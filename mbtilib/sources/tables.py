@@ -22,6 +22,15 @@ _CODE_FENCE = re.compile(r"\A```\w*(\r?\n.*)```\s*\Z", re.DOTALL)  # around a ta
 _PLACE = re.compile(r" \(column \d+\)$")
 
 
+def as_source(given: object) -> Source:
+    """What a caller gave for a table, if it is one. A Series is a table of one column."""
+    if isinstance(given, pd.Series):
+        return given.to_frame()
+    if isinstance(given, str | PathLike | pd.DataFrame):
+        return given
+    raise InputError(f"A table must be a path or a DataFrame, and this is a {type(given).__name__}.")
+
+
 def load(source: Source, known: Iterable[str], named: Iterable[str] = (), *, no_header: bool = False) -> pd.DataFrame:
     """The table as it is, indexed by each row's number in the file. A DataFrame's named index becomes a column.
 

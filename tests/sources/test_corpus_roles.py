@@ -52,6 +52,13 @@ def test_only_the_headings_of_known_traits_are_traits_by_default():
         mbtilib.features(table[["id", "text", "karma"]])
 
 
+def test_a_dimension_headed_backwards_is_read_from_letters_and_never_from_numbers():
+    table = pd.DataFrame({"id": list("ab"), "text": "x", "I/E": list("IE")})
+    assert mbtilib.read_corpus(table).soft.to_dict("list") == {"E/I": [1, 0]}
+    with pytest.raises(InputError, match="either way"):
+        mbtilib.read_corpus(table.assign(**{"I/E": [0, 1]}))
+
+
 def test_traits_may_be_named_within_a_column_of_types():
     table = pd.DataFrame({"id": list("ab"), "text": "x", "mbti": ["INFP", "ESTJ"], "calm": list("yn")})
     assert mbtilib.read_corpus(table, traits="T/F,calm").soft.to_dict("list") == {"T/F": [1, 0], "calm": [1, 0]}

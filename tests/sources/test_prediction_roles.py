@@ -118,7 +118,20 @@ def test_predictions_on_a_smaller_scale_stop_until_the_scale_is_given():
     assert accuracy(table, corpus, scale=(0, 100)) == [0.6]
 
 
-@pytest.mark.parametrize("heading", ["prob_E", "IE", "E/I_prob_E", "extraversion"])
+@pytest.mark.parametrize("heading", ["prob_E", "IE", "E/I_prob_E", "extravert"])
 def test_a_heading_that_names_the_first_letter_stops_even_if_it_is_named(heading):
     with pytest.raises(InputError, match="1 stands for E"):
         accuracy(IDS.assign(**{heading: WRONG}), prediction=heading)
+
+
+@pytest.mark.parametrize("heading", ["S/N", "openness_pred"])
+def test_a_column_headed_as_another_trait_is_never_scored_as_the_only_one(heading):
+    with pytest.raises(InputError, match="no labels under that heading"):
+        accuracy(IDS.assign(**{heading: RIGHT}), prediction=heading)
+
+
+def test_a_series_is_a_table_and_a_list_of_numbers_is_not():
+    assert accuracy(IDS.assign(prediction=RIGHT).set_index("id")["prediction"]) == [1]
+    for given in RIGHT, {"a": 0.1}:
+        with pytest.raises(InputError, match="a path or a DataFrame"):
+            accuracy(given)

@@ -157,7 +157,11 @@ def test_a_refusal_shows_the_columns_and_examples_in_the_callers_terms(tmp_path)
         (GRID.T.add_prefix("Q").reset_index(names="id"), {"rating": "Q*"}, "items or raters"),
         (WIDE.assign(batch=1), {"layout": "raters-in-columns"}, "what 'batch' holds"),
         (NAMED.assign(label=1), {"layout": "raters-in-columns"}, "'label' may hold no ratings"),
+        (NAMED.assign(source="web"), {"layout": "raters-in-columns"}, "'source' may hold no ratings"),
         (WIDE.assign(item=[1, 2] * 4), {}, "comes again"),
+        (GRID.assign(gold=GRID["r1"]), {}, "If gold does not name the items"),
+        (pd.concat([WIDE, GRID], axis=1), {"rating": "r*"}, "stands twice among the ratings"),
+        ({"item": 1}, {}, "a path or a DataFrame"),
         (NAMED, {"rater": "none", "rating": "ann,bo,cy"}, "no item has two ratings"),
         (pd.concat([WIDE[["item"]].assign(x=LISTS)] * 2), {"rater": "none", "rating": "x"}, "several values"),
         (WIDE[["item"]].assign(x=LISTS, who="ann, bo"), {"rater": "who", "rating": "x"}, "differ in length"),
@@ -203,11 +207,15 @@ def test_counts_of_votes_are_never_raters_and_have_a_layout_of_their_own():
     counts = pd.crosstab(ITEM, RATING).add_prefix("n_")
     with pytest.raises(InputError, match="counts of votes"):
         alphas(counts, rating="n_*")
+    with pytest.raises(InputError, match="counts of votes"):
+        alphas(counts.replace(0, None), rating="n_*")
     found = mbtilib.agreement(counts, layout="levels-in-columns", rating="n_*", resamples=1).coefficients
     assert found.query("on == 'levels'")["estimate"].tolist() == [pytest.approx(fleiss_kappa(counts))]
     uneven = pd.DataFrame({"item": [1, 2], "low": [3, 0], "high": [1, 2]})
     with pytest.raises(InputError, match="counts of votes"):
-        alphas(uneven, rating="low,high", levels="low,high")
+        alphas(uneven, rating="low,high")
+    with pytest.raises(InputError, match="counts of votes"):
+        alphas(uneven.set_axis(["item", "cat", "dog"], axis=1), rating="cat,dog", levels="cat,dog")
     labels = mbtilib.softlabels(uneven, method="vote", layout="levels-in-columns", rating="low,high", levels="low,high")
     assert labels["soft_label"].tolist() == [0.25, 1]
     unused_end = pd.DataFrame({"item": [1, 2], "n_1": [2, 0], "n_2": [0, 2], "n_3": 0})

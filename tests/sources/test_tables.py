@@ -63,6 +63,8 @@ def test_a_row_of_totals_stops_and_an_item_with_such_a_name_is_kept(tmp_path):
     for summary in "Total,,5", "Mean,,2.5", "Total:,,":
         with pytest.raises(InputError, match=r"row 4.*summary"):
             read(tmp_path, CLEAN + summary)
+    with pytest.raises(InputError, match="summary"):
+        read(tmp_path, "item,rater,rating\na,1,2\nb,3,3\nc,5,5\nAverage,3,3")
     assert list(read(tmp_path, CLEAN + "mean,Al,2")["item"]) == ["007", "7", "mean"]
 
 

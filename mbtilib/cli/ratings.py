@@ -1,0 +1,45 @@
+"""The commands that take a table of ratings."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import mbtilib
+from mbtilib.cli import options
+from mbtilib.cli.terminal import check_tables, note, save_or_print, show_and_save
+from mbtilib.sources.ownership import check_csv_outputs
+
+
+@options.shared(options.of_ratings)
+def agreement(
+    ratings: options.Ratings,
+    by: options.By = None,
+    min_accuracy: Annotated[float, Option(help="The gate's mark for each rater's accuracy.")] = 0.8,
+    min_kappa: Annotated[float, Option(help="The gate's mark for kappa.")] = 0.45,
+    recheck: Annotated[int, Option(help="How many disputed items to list for each trait.")] = 10,
+    out: Annotated[Path | None, Option(help="A folder to write the four tables to, as CSV.")] = None,
+    **columns: Any,
+) -> None:
+    """Kappa, alpha, each rater's accuracy, the trial-round gate, and the items most worth a recheck."""
+    result = mbtilib.agreement(
+        ratings, min_accuracy=min_accuracy, min_kappa=min_kappa, recheck=recheck, by=by, **columns
+    )
+    check_tables(vars(result), out, ratings)
+    show_and_save(vars(result), out)
+
+
+@options.shared(options.of_ratings)
+def softlabels(
+    ratings: options.Ratings,
+    method: Annotated[str, Option(help="paper, vote, dawid-skene or graded.")] = "paper",
+    tol: Annotated[float | None, Option(help="The stopping tolerance, if not the method's own.")] = None,
+    max_iter: Annotated[int | None, Option(help="The most iterations, if not the method's own.")] = None,
+    out: options.OutCsv = None,
+    **columns: Any,
+) -> None:
+    """Turn ratings into a soft label for each item: 0 for the lowest level or first letter, 1 for the highest."""
+    check_csv_outputs([out], ratings)
+    table = mbtilib.softlabels(ratings, method=method, tol=tol, max_iter=max_iter, **columns)
+    note(table.attrs["report"])
+    save_or_print(table, out)

@@ -49,7 +49,11 @@ def shared(*groups: Callable) -> Callable[[Callable], Callable]:
 
 
 def of_ratings(
-    levels: Annotated[str | None, _columns(help="The scale, lowest first. MBTI levels and numbers need none.")] = None,
+    levels: Annotated[str | None, _columns(help="The scale, lowest first. MBTI levels need none.")] = None,
+    scale: Annotated[
+        list[str] | None, Option(metavar="LOW,HIGH", help="A numeric scale's ends: 1,5. For one trait: wit=1,7.")
+    ] = None,
+    unordered: Annotated[bool, Option("--unordered", help="The levels are categories with no order.")] = False,
     item: Annotated[list[str] | None, _column(help="The column that names the item, or `row` for row numbers.")] = None,
     rater: Annotated[list[str] | None, _column(help="The column that names the rater, or `none`.")] = None,
     rating: Annotated[list[str] | None, _columns(help="The columns of ratings, or a pattern: 'Q*'.")] = None,

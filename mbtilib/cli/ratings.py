@@ -32,7 +32,7 @@ def agreement(
 @options.shared(options.of_ratings)
 def softlabels(
     ratings: options.Ratings,
-    method: Annotated[str, Option(help="paper, vote, dawid-skene or graded.")] = "paper",
+    method: Annotated[str, Option(help="vote, graded, dawid-skene or paper.")] = "vote",
     tol: Annotated[float | None, Option(help="The stopping tolerance, if not the method's own.")] = None,
     max_iter: Annotated[int | None, Option(help="The most iterations, if not the method's own.")] = None,
     out: options.OutCsv = None,

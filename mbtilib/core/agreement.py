@@ -1,4 +1,4 @@
-"""How far raters agree: Fleiss' kappa, Krippendorff's alpha, accuracy against the majority, and the paper's gate.
+"""How far raters agree: Fleiss' kappa, Krippendorff's alpha, and the items that they dispute.
 
 Both coefficients set what was observed against what chance would give, so they are 0 at chance and 1 at best:
 
@@ -9,8 +9,8 @@ Kappa asks only whether two ratings of an item match. Alpha can also count how f
 weight for each row of votes, so that a bootstrap need not copy the data. Weights as resamples by rows give an estimate
 for each resample.
 
-A bootstrap interval is too narrow for a few items, such as a trial round's 16. It is then widened to take in another
-that suits small samples: the jackknife's for a coefficient, and Jeffreys' for a rater's accuracy.
+A bootstrap interval is too narrow for a few items, such as a trial round's 16. It is then widened to take in the
+jackknife's. No interval is given where even that would hold the truth far less often than it claims.
 """
 
 from collections.abc import Callable
@@ -19,15 +19,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import scipy
-from scipy import sparse
 
 from mbtilib.core.bootstrap import FEW, estimated
 from mbtilib.core.panel import Panel
-from mbtilib.core.patterns import majority_pole
 
-# Section 3.3.2: a trial round is repeated if accuracy is below the first or kappa does not exceed the second.
-GATE_ACCURACY = 0.8
-GATE_KAPPA = 0.45
+# An interval needs this many items, and this many items' worth of ratings outside the commonest level or pole.
+FEWEST_ITEMS = 10
+FEWEST_UNCOMMON = 5
 
 
 def fleiss_kappa(votes: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -65,32 +63,6 @@ def krippendorff_alpha(votes: np.ndarray, weights: np.ndarray, metric: str, valu
     return 1 - (weights * within / (n - 1)).sum(axis=-1) / (across / (total - 1))
 
 
-def majority_hits(panel: Panel) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """Like `patterns.counts`: the ratings that side with the majority, and those that can be judged at all.
-
-    A rating can be judged if its item has another rating and a majority. A neutral rating takes no side.
-    """
-    patterns = panel.patterns
-    votes = patterns.votes
-    entries = patterns.counts.tocoo()
-    level = entries.col % patterns.n_levels
-    if panel.ordered:
-        side = patterns.sides[level]
-        majority = majority_pole(patterns)[entries.row]
-        judged = (side != 0) & (majority != 0)
-        hit = side == majority
-    else:
-        leads = votes == votes.max(axis=1, keepdims=True)
-        judged = (leads.sum(axis=1) == 1)[entries.row]
-        hit = leads[entries.row, level]
-    judged &= (votes.sum(axis=1) > 1)[entries.row]
-
-    def only(keep: np.ndarray) -> sparse.csr_array:
-        return sparse.csr_array((entries.data * keep, entries.coords), entries.shape)
-
-    return only(hit & judged), only(judged)
-
-
 def _jackknife_margin(statistic: Callable[[np.ndarray], np.ndarray], items: np.ndarray) -> np.ndarray:
     """Student's t times the standard error, which comes from leaving out each item in turn (Tukey 1958)."""
     n = items.sum()
@@ -126,53 +98,33 @@ def coefficients(panel: Panel, values: np.ndarray, resamples: int, rng: np.rando
     def estimates(weights: np.ndarray) -> np.ndarray:
         return np.array([each(weights) for each in statistics.values()]).T
 
-    table = table.join(estimated(estimates, weights, resamples=resamples, seed=rng)).assign(items=items, note="")
-    if 1 < items < FEW:
+    table = table.join(estimated(estimates, weights, resamples=resamples, seed=rng)).assign(items=items)
+    if FEWEST_ITEMS <= items < FEW:
         margin = _jackknife_margin(estimates, weights)
         table["low"] = np.fmin(table["low"], (table["estimate"] - margin).clip(-1, 1))
         table["high"] = np.fmax(table["high"], (table["estimate"] + margin).clip(-1, 1))
-        table["note"] = "few items: the interval may be too narrow, above all if one pole is rare"
-    alike = np.where(table["on"] == "poles", "on one pole", "the same")
-    undefined = [f"undefined: every rating is {how}, so chance explains all agreement" for how in alike]
-    table["note"] = table["note"].mask(table["estimate"].isna(), undefined)
-    table["note"] = table["note"].mask(table["estimate"] == 1, "no disagreement was seen, so the interval says nothing")
+
+    on_poles = (table["on"] == "poles").to_numpy()
+    uncommon = np.where(on_poles, _uncommon(by_pole, weights), _uncommon(votes, weights))
+    alike = np.where(on_poles, "on one pole", "the same")
+    lacks_ends = on_poles & bool(panel.unknown_ends)
+    table.loc[lacks_ends, "estimate"] = np.nan
+    reasons = [
+        (lacks_ends, "undefined: the ends of the scale are not known, so neither are its two halves"),
+        (table["estimate"].isna(), [f"undefined: every rating is {how}, so chance explains it all" for how in alike]),
+        (table["estimate"] == 1, "no interval: no disagreement was seen"),
+        (np.full(len(table), items < FEWEST_ITEMS), f"no interval: fewer than {FEWEST_ITEMS} items"),
+        (uncommon < FEWEST_UNCOMMON, [f"no interval: too few ratings are not {how}" for how in alike]),
+    ]
+    table["note"] = np.select([where for where, _ in reasons], [note for _, note in reasons], default="")
+    table.loc[table["note"] != "", ["low", "high"]] = np.nan
     return table
 
 
-def rater_accuracy(panel: Panel, resamples: int, rng: np.random.Generator) -> pd.DataFrame:
-    """The share of each rater's ratings that side with the majority, with a 95% interval."""
-    patterns = panel.patterns
-    per_rater = sparse.kron(sparse.eye_array(patterns.n_raters), np.ones((patterns.n_levels, 1)), format="csr")
-    hits, judged = majority_hits(panel)
-    hits, judged = hits @ per_rater, judged @ per_rater
-
-    def accuracy(weights: np.ndarray) -> np.ndarray:
-        total = weights @ judged
-        return weights @ hits / np.where(total, total, np.nan)
-
-    table = estimated(accuracy, patterns.weights, resamples=resamples, seed=rng)
-    right, total = patterns.weights @ hits, patterns.weights @ judged
-    low, high = scipy.special.betaincinv(right + 0.5, total - right + 0.5, [[0.025], [0.975]])
-    table.loc[total < FEW, "low"] = np.minimum(table["low"], low)
-    table.loc[total < FEW, "high"] = np.maximum(table["high"], high)
-    table.insert(0, "rater", panel.raters)
-    note = np.where(table["estimate"].isna(), "undefined: none of their ratings can be set against a majority", "")
-    return table.rename(columns={"estimate": "accuracy"}).assign(ratings=total.astype(int), note=note)
-
-
-def gate(kappa: pd.Series, raters: pd.DataFrame, min_accuracy: float, min_kappa: float) -> pd.DataFrame:
-    """Whether a round of rating passes, from a row of `coefficients` and the table of `rater_accuracy`."""
-    lowest = raters["accuracy"].min()
-    reasons = [kappa["note"]] if np.isnan(kappa["estimate"]) else []
-    if kappa["estimate"] <= min_kappa:
-        reasons.append(f"kappa does not exceed {min_kappa}")
-    if lowest < min_accuracy:
-        reasons.append(f"{(raters['accuracy'] < min_accuracy).sum()} of {len(raters)} raters are below {min_accuracy}")
-    note = "; ".join(reasons)
-    if not reasons and kappa["low"] <= min_kappa:
-        note = "kappa's interval reaches below the mark"
-    verdict = "fail" if reasons else "pass"
-    return pd.DataFrame([{"kappa": kappa["estimate"], "lowest_accuracy": lowest, "gate": verdict, "note": note}])
+def _uncommon(votes: np.ndarray, weights: np.ndarray) -> float:
+    """How many items' worth of ratings lie outside the commonest category."""
+    totals = (weights / votes.sum(axis=1)) @ votes
+    return totals.sum() - totals.max()
 
 
 def disputed(panel: Panel, most: int) -> pd.DataFrame:

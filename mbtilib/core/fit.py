@@ -97,6 +97,7 @@ class Fit:
 
     def share_between(self, low: float, high: float) -> float:
         """The share of items whose *true* value lies in a closed range. A histogram of labels overstates the middle."""
+        self.panel.check_ends()
         if self._values is None:
             soft = self._labels["soft_label"].to_numpy()
             return float(self.panel.patterns.mean((low <= soft) & (soft <= high)))
@@ -111,6 +112,7 @@ class Fit:
 
         If none had, the fitted model is applied to them; the paper's method then interpolates between ranks.
         """
+        self.panel.check_ends()
         patterns = self.panel.patterns
         given = np.zeros((patterns.n_raters, patterns.n_levels))
         for rater, level in ratings.items():
@@ -139,6 +141,7 @@ class Fit:
 
 def label_table(panel: Panel, by_pattern: pd.DataFrame) -> pd.DataFrame:
     """From each pattern's `soft_label`, a row for each item with its hard label and number of ratings."""
+    panel.check_ends()
     patterns = panel.patterns
     side = majority_pole(patterns)
     side = np.where(side == 0, np.sign((by_pattern["soft_label"] - 0.5).round(9)), side)

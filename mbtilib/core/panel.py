@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from mbtilib.core.patterns import Patterns, find_patterns
+from mbtilib.errors import InputError
 
 NO_NAME = "(unnamed)"  # the one rater of ratings that do not say who gave them
+_MOST_LISTED = 12  # numeric levels, in a summary
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Panel:
 
     A level is one point of the rating scale. If the levels are `ordered`, the lower half of the scale is the first of
     the trait's two `poles`, and the upper half is the second. Levels are evenly spaced, unless `numbers` places them.
+    If the first and last levels may not be the scale's ends, `unknown_ends` tells the user why, and what to give.
     """
 
     trait: str
@@ -29,6 +32,7 @@ class Panel:
     level: np.ndarray
     poles: tuple[str, str] = ("low", "high")
     numbers: tuple[float, ...] = ()
+    unknown_ends: str = ""
     groups: dict[object, "Panel"] = field(default_factory=dict)  # if asked for: each group's ratings, on this scale
 
     @cached_property
@@ -44,8 +48,15 @@ class Panel:
     @property
     def summary(self) -> str:
         levels = (" < " if self.ordered else ", ").join(map(str, self.levels))
+        if len(self.numbers) > _MOST_LISTED:
+            levels = f"from {self.levels[0]} to {self.levels[-1]}"
         raters = f"{len(self.raters):,}" if self.has_names else "unnamed"
         return f"{self.trait}: {len(self.items):,} items, {raters} raters, levels {levels}"
+
+    def check_ends(self) -> None:
+        """Stop if a place on the scale is wanted, and the scale's ends are not known."""
+        if self.unknown_ends:
+            raise InputError(self.unknown_ends)
 
     def select(self, keep: np.ndarray) -> "Panel":
         """Some of the ratings. Items and raters keep their positions."""

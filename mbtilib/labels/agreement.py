@@ -1,6 +1,7 @@
 """How far raters agree, as tables for each trait."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,10 +9,11 @@ import pandas as pd
 from mbtilib import stats
 from mbtilib.caller import option
 from mbtilib.core import agreement as core
-from mbtilib.core.agreement import GATE_ACCURACY, GATE_KAPPA
+from mbtilib.core import raters as each_rater
 from mbtilib.core.panel import Panel
-from mbtilib.errors import InputError
-from mbtilib.labels.panels import Levels, Names, Ratings, panels_of
+from mbtilib.core.raters import GATE_ACCURACY, GATE_KAPPA
+from mbtilib.errors import InputError, warn
+from mbtilib.labels.panels import Levels, Names, Ratings, Scale, panels_of
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,14 @@ class Agreement:
     Attributes
     ----------
     gate : DataFrame
-        Whether the ratings pass the paper's two marks, with the reason if they do not.
+        Whether the ratings `pass` or `fail` the paper's two marks, or the paper's rule `does not apply`, and why.
     coefficients : DataFrame
         Fleiss' kappa and Krippendorff's alpha, each with a 95% bootstrap interval over the items.
     raters : DataFrame
-        The share of each rater's ratings that side with the majority, with the same kind of interval.
+        Each rater against the others who rated the same items. `with_others` is how often the rater's level equals
+        another rater's. `correlation` is with the mean of the others. `severity` is the rater's mean gap from them, in
+        the scale's units, and is negative for a rater who rates lower. `accuracy`, from `low` to `high`, is the share
+        of the rater's ratings that side with the majority. It is missing where the paper's rule does not apply.
     recheck : DataFrame
         The items on which the raters disagree most.
     """
@@ -40,6 +45,8 @@ def agreement(
     ratings: Ratings,
     *,
     levels: Levels = None,
+    scale: Scale = None,
+    unordered: bool = False,
     item: Names = None,
     rater: Names = None,
     rating: Names = None,
@@ -59,6 +66,9 @@ def agreement(
     The gate is the check that the paper's raters had to pass in trial rounds: each must side with the majority often
     enough, and together they must reach a mark for kappa. Kappa and alpha are 0 at chance and 1 at full agreement.
 
+    The gate needs a majority, so it does not apply to two raters, or where many items have a tie or a neutral rating.
+    The coefficients and the other measures of each rater suit any panel.
+
     Parameters
     ----------
     ratings : path, list of paths, DataFrame or array-like of shape (n_items, n_raters)
@@ -66,7 +76,11 @@ def agreement(
         file or DataFrame may be long (`item, rater, rating`), wide, the MbtiBench release, or a rating tool's export.
         A list of files is read as one table, with a file for each rater unless a column names the raters.
     levels : list or str, optional
-        The points of the rating scale, lowest first. Numbers and MBTI ratings such as `E+` need none.
+        The points of the rating scale, lowest first. MBTI ratings such as `E+` need none.
+    scale : (low, high), or a dict of those by trait, optional
+        The ends of a numeric scale, such as `(1, 5)`. They are needed unless the ratings leave no doubt about them.
+    unordered : bool, default False
+        If true, the levels are categories with no order, even if they are numbers or you have listed them.
     item, rater : str or list of str, optional
         The columns that name the item and the rater, if their headings do not say so. Several make one id together.
         `item="row"` numbers the rows, and `rater="none"` says that the raters have no names.
@@ -121,23 +135,32 @@ def agreement(
     if resamples < 1 or recheck < 0:
         raise InputError(f"`resamples` must be at least 1, and {option('recheck')} at least 0.")
     parts: list[list[pd.DataFrame]] = []
-    columns = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
-    shape = {"layout": layout, "no_header": no_header, "repeats": repeats}
-    panels = panels_of(ratings, levels, by=by, **columns, **shape)
+    columns: dict[str, Any] = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
+    columns |= {"layout": layout, "no_header": no_header, "repeats": repeats}
+    panels = panels_of(ratings, levels, by=by, scale=scale, unordered=unordered, **columns)
+    for doubt in {panel.unknown_ends for panel in panels.values()} - {""}:
+        warn(f"{doubt} Until then, kappa on the poles and the paper's gate are left out.")
     for group, panel in _by_group(panels):
         rng = np.random.default_rng(seed)
         coefficients = core.coefficients(panel, _level_values(panel), resamples, rng)
-        raters = core.rater_accuracy(panel, resamples, rng)
+        raters = each_rater.accuracy(panel, resamples, rng)
         raters = raters if panel.has_names else raters.head(0)
-        gate = core.gate(coefficients.iloc[0], raters, min_accuracy, min_kappa)
-        if not panel.has_names:
-            caveat = "by kappa alone, since each rater's accuracy needs named raters"
-            gate["note"] = "; ".join(filter(None, [caveat, gate["note"].iloc[0]]))
+        gate = each_rater.gate(coefficients.iloc[0], raters, min_accuracy, min_kappa)
+        raters = _with_others(raters, panel)
         parts.append([gate, coefficients, raters, core.disputed(panel, recheck)])
         for table in parts[-1]:
             table.insert(0, "trait", panel.trait)
             insert_group(table, by, group)
     return Agreement(*(pd.concat(tables, ignore_index=True) for tables in zip(*parts, strict=True)))
+
+
+def _with_others(accuracy: pd.DataFrame, panel: Panel) -> pd.DataFrame:
+    """The table of raters, with the measures that suit any panel."""
+    table = accuracy.drop(columns="note").join(each_rater.against_others(panel, _level_values(panel)))
+    why_no_accuracy = ("no accuracy: " + accuracy["note"]).where(accuracy["note"] != "", "")
+    levels_used = pd.Series(panel.level).groupby(panel.rater).nunique()
+    is_constant = (levels_used.reindex(table.index) == 1) & (table["ratings"] > 1)
+    return table.assign(note=why_no_accuracy.mask(is_constant, "gives every item the same level"))
 
 
 def _by_group(panels: dict[str, Panel]) -> list[tuple[object, Panel]]:
@@ -150,7 +173,7 @@ def _by_group(panels: dict[str, Panel]) -> list[tuple[object, Panel]]:
 
 def accuracy_by_level(panel: Panel) -> pd.DataFrame:
     """Table 2: the share of each rater's ratings, overall and for each level given, that side with the majority."""
-    hits, judged = (panel.patterns.weights @ cells for cells in core.majority_hits(panel))
+    hits, judged = (panel.patterns.weights @ cells for cells in each_rater.majority_hits(panel))
     cells = pd.MultiIndex.from_product([panel.raters, panel.levels], names=["rater", "level"]).to_frame(index=False)
     by_level = cells.assign(hits=hits, ratings=judged)
     overall = by_level.groupby("rater", as_index=False)[["hits", "ratings"]].sum().assign(level="overall")

@@ -77,7 +77,7 @@ def warn_if_astray(fit: Fit) -> None:
     if found:
         warn(
             f"{fit.panel.trait}: of {len(patterns.of_item):,} items, {' and '.join(found)}. The paper's method gives "
-            f"ranks. Unless you must match MbtiBench, use {_voting()}, or dawid-skene if each item has one true level."
+            f"ranks. Unless you must match MbtiBench, use {_voting()}, or graded if raters differ in severity."
         )
 
 

@@ -1,6 +1,7 @@
 """The soft-label methods: `softlabels` for a table of labels, and a function for each model that returns its fit."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,16 +15,18 @@ from mbtilib.core.graded import POPULATIONS, Population
 from mbtilib.core.panel import Panel
 from mbtilib.core.paper_em import RELEASE_TOLERANCE
 from mbtilib.core.vote import by_class, vote
-from mbtilib.errors import InputError, unknown, warn
+from mbtilib.errors import InputError, check_known, unknown, warn
 from mbtilib.labels import checks
-from mbtilib.labels.panels import Levels, Names, Ratings, one_panel, panels_of
+from mbtilib.labels.panels import Levels, Names, Ratings, Scale, one_panel, panels_of
 
 
 def softlabels(
     ratings: Ratings,
     *,
-    method: str = "paper",
+    method: str = "vote",
     levels: Levels = None,
+    scale: Scale = None,
+    unordered: bool = False,
     item: Names = None,
     rater: Names = None,
     rating: Names = None,
@@ -45,10 +48,15 @@ def softlabels(
         The ratings. An array has a row for each item and a column for each rater, with NaN for a missing rating. A
         file or DataFrame may be long (`item, rater, rating`), wide, the MbtiBench release, or a rating tool's export.
         A list of files is read as one table, with a file for each rater unless a column names the raters.
-    method : {"paper", "vote", "dawid-skene", "graded"}, default "paper"
-        How to combine the ratings. `vote` takes their mean, and the others fit the models under See Also.
+    method : {"vote", "graded", "dawid-skene", "paper"}, default "vote"
+        How to combine the ratings. `vote` takes their mean, and the others fit the models under See Also. Choose
+        `graded` if some raters are harsher than others, and `paper` to match MbtiBench's labels.
     levels : list or str, optional
-        The points of the rating scale, lowest first. Numbers and MBTI ratings such as `E+` need none.
+        The points of the rating scale, lowest first. MBTI ratings such as `E+` need none.
+    scale : (low, high), or a dict of those by trait, optional
+        The ends of a numeric scale, such as `(1, 5)`. They are needed unless the ratings leave no doubt about them.
+    unordered : bool, default False
+        If true, the levels are categories with no order, even if they are numbers or you have listed them.
     item, rater : str or list of str, optional
         The columns that name the item and the rater, if their headings do not say so. Several make one id together.
         `item="row"` numbers the rows, and `rater="none"` says that the raters have no names.
@@ -77,7 +85,8 @@ def softlabels(
     Raises
     ------
     InputError
-        If the ratings cannot be read or a column needs naming, or if the method needs an order that the levels lack.
+        If the ratings cannot be read or a column needs naming, if the ends of a numeric scale are in doubt, or if the
+        method needs an order that the levels lack.
 
     Warns
     -----
@@ -95,12 +104,13 @@ def softlabels(
     >>> mbtilib.softlabels(ratings)["hard_label"].tolist()
     ['low', 'low', 'high', 'high']
     """
-    if method not in (*METHODS, VOTE):
-        raise unknown("method", method, [*METHODS, VOTE])
+    check_known("method", method, [VOTE, *METHODS])
     settings = {name: value for name, value in {"max_iter": max_iter, "tol": tol}.items() if value is not None}
-    columns = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
-    shape = {"layout": layout, "no_header": no_header, "repeats": repeats}
-    panels = panels_of(ratings, levels, **columns, **shape)
+    if settings and method == VOTE:
+        warn(f"The method vote fits nothing, so {option(next(iter(settings)))} has no effect. See {option('method')}.")
+    columns: dict[str, Any] = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
+    columns |= {"layout": layout, "no_header": no_header, "repeats": repeats}
+    panels = panels_of(ratings, levels, scale=scale, unordered=unordered, **columns)
     tables, reports = zip(*(_labelled(panel, method, settings) for panel in panels.values()), strict=True)
     table = pd.concat(tables, ignore_index=True)
     table.attrs["report"] = "\n".join(reports)
@@ -111,6 +121,7 @@ def paper_em(
     ratings: Ratings,
     *,
     levels: Levels = None,
+    scale: Scale = None,
     item: Names = None,
     rater: Names = None,
     rating: Names = None,
@@ -135,7 +146,9 @@ def paper_em(
         file or DataFrame may be long (`item, rater, rating`), wide, the MbtiBench release, or a rating tool's export.
         A list of files is read as one table, with a file for each rater unless a column names the raters.
     levels : list or str, optional
-        The points of the rating scale, lowest first. Numbers and MBTI ratings such as `E+` need none.
+        The points of the rating scale, lowest first. MBTI ratings such as `E+` need none.
+    scale : (low, high), or a dict of those by trait, optional
+        The ends of a numeric scale, such as `(1, 5)`. They are needed unless the ratings leave no doubt about them.
     item, rater : str or list of str, optional
         The columns that name the item and the rater, if their headings do not say so. Several make one id together.
         `item="row"` numbers the rows, and `rater="none"` says that the raters have no names.
@@ -164,7 +177,8 @@ def paper_em(
     Raises
     ------
     InputError
-        If the ratings cannot be read, if their levels have no order, or if they cover several traits and none is named.
+        If the ratings cannot be read, if their levels have no order or their scale's ends are in doubt, or if they
+        cover several traits and none is named.
 
     Warns
     -----
@@ -183,10 +197,11 @@ def paper_em(
     ['low', 'low', 'high', 'high']
     """
     checks.check_settings(max_iter, tol)
-    columns = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
-    shape = {"layout": layout, "no_header": no_header, "repeats": repeats}
-    panel = one_panel(ratings, levels, trait, **columns, **shape)
+    columns: dict[str, Any] = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
+    columns |= {"layout": layout, "no_header": no_header, "repeats": repeats}
+    panel = one_panel(ratings, levels, trait, scale=scale, **columns)
     checks.check_order(panel, "The paper's method")
+    panel.check_ends()
     checks.check_support(panel)
     fit = paper_model.fit(panel, max_iter=max_iter, tol=tol)
     if panel is not ratings:  # the study fits its own panels many times over, and reports on this itself
@@ -199,6 +214,8 @@ def dawid_skene(
     ratings: Ratings,
     *,
     levels: Levels = None,
+    scale: Scale = None,
+    unordered: bool = False,
     item: Names = None,
     rater: Names = None,
     rating: Names = None,
@@ -222,7 +239,11 @@ def dawid_skene(
         file or DataFrame may be long (`item, rater, rating`), wide, the MbtiBench release, or a rating tool's export.
         A list of files is read as one table, with a file for each rater unless a column names the raters.
     levels : list or str, optional
-        The points of the rating scale, lowest first. Numbers and MBTI ratings such as `E+` need none.
+        The points of the rating scale, lowest first. MBTI ratings such as `E+` need none.
+    scale : (low, high), or a dict of those by trait, optional
+        The ends of a numeric scale, such as `(1, 5)`. They are needed unless the ratings leave no doubt about them.
+    unordered : bool, default False
+        If true, the levels are categories with no order, even if they are numbers or you have listed them.
     item, rater : str or list of str, optional
         The columns that name the item and the rater, if their headings do not say so. Several make one id together.
         `item="row"` numbers the rows, and `rater="none"` says that the raters have no names.
@@ -275,9 +296,9 @@ def dawid_skene(
     checks.check_settings(max_iter, tol)
     if not 0 <= smoothing < np.inf:
         raise InputError(f"smoothing must be 0 or more; it is {smoothing}.")
-    columns = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
-    shape = {"layout": layout, "no_header": no_header, "repeats": repeats}
-    panel = one_panel(ratings, levels, trait, **columns, **shape)
+    columns: dict[str, Any] = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
+    columns |= {"layout": layout, "no_header": no_header, "repeats": repeats}
+    panel = one_panel(ratings, levels, trait, scale=scale, unordered=unordered, **columns)
     checks.check_size(panel.patterns, len(panel.levels))
     checks.check_support(panel)
     fit = dawid_skene_model.fit(panel, max_iter=max_iter, tol=tol, smoothing=smoothing)
@@ -289,6 +310,7 @@ def graded_response(
     ratings: Ratings,
     *,
     levels: Levels = None,
+    scale: Scale = None,
     item: Names = None,
     rater: Names = None,
     rating: Names = None,
@@ -310,7 +332,9 @@ def graded_response(
         file or DataFrame may be long (`item, rater, rating`), wide, the MbtiBench release, or a rating tool's export.
         A list of files is read as one table, with a file for each rater unless a column names the raters.
     levels : list or str, optional
-        The points of the rating scale, lowest first. Numbers and MBTI ratings such as `E+` need none.
+        The points of the rating scale, lowest first. MBTI ratings such as `E+` need none.
+    scale : (low, high), or a dict of those by trait, optional
+        The ends of a numeric scale, such as `(1, 5)`. They are needed unless the ratings leave no doubt about them.
     item, rater : str or list of str, optional
         The columns that name the item and the rater, if their headings do not say so. Several make one id together.
         `item="row"` numbers the rows, and `rater="none"` says that the raters have no names.
@@ -342,8 +366,8 @@ def graded_response(
     Raises
     ------
     InputError
-        If the ratings cannot be read, if their levels have no order or are all the same, or if they cover several
-        traits and none is named.
+        If the ratings cannot be read, if their levels have no order or their scale's ends are in doubt, or if they
+        cover several traits and none is named.
 
     Warns
     -----
@@ -368,14 +392,11 @@ def graded_response(
     checks.check_settings(max_iter, tol)
     if population not in POPULATIONS:
         raise unknown("population", population, POPULATIONS)
-    columns = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
-    shape = {"layout": layout, "no_header": no_header, "repeats": repeats}
-    panel = one_panel(ratings, levels, trait, **columns, **shape)
+    columns: dict[str, Any] = {"item": item, "rater": rater, "rating": rating, "trait_column": trait_column}
+    columns |= {"layout": layout, "no_header": no_header, "repeats": repeats}
+    panel = one_panel(ratings, levels, trait, scale=scale, **columns)
     checks.check_order(panel, "The graded model")
-    if len(panel.levels) < 2:
-        raise InputError(
-            f"Every rating is {panel.levels[0]}. Give the whole scale, lowest first, with {option('levels')}."
-        )
+    panel.check_ends()
     checks.check_size(panel.patterns, len(graded_model.NODES))
     checks.check_support(panel)
     fit = graded_model.fit(panel, max_iter=max_iter, tol=tol, population=population)
@@ -389,6 +410,7 @@ METHODS: dict[str, Callable[..., Fit]] = {"paper": paper_em, "dawid-skene": dawi
 
 def _labelled(panel: Panel, method: str, settings: dict[str, float]) -> tuple[pd.DataFrame, str]:
     """One trait's labels, and a line on how they were made."""
+    panel.check_ends()
     if not panel.ordered and method in (VOTE, "dawid-skene"):
         remedy = f"For one soft label, give {option('levels')}."
         warn(f"{panel.trait}: the levels have no order, so each gets a probability. {remedy}")

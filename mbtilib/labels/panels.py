@@ -1,6 +1,6 @@
 """From ratings in whatever form a caller has them, a file, a table or an array, to a panel for each trait."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike
 from typing import Any, TypeAlias
@@ -16,6 +16,7 @@ from mbtilib.traits import trait_name
 _Table: TypeAlias = str | PathLike | pd.DataFrame
 Ratings: TypeAlias = _Table | np.ndarray | Sequence[Any] | Panel | dict[str, Panel]
 Levels: TypeAlias = str | Sequence[object] | None
+Scale: TypeAlias = str | Sequence[Any] | Mapping[str, Any] | None
 Names: TypeAlias = str | Sequence[str] | None
 
 
@@ -28,11 +29,12 @@ def panels_of(ratings: Ratings, levels: Levels = None, **columns: Any) -> dict[s
     if isinstance(ratings, list | tuple) and ratings and all(isinstance(each, _Table) for each in ratings):
         return _read(list(ratings) if len(ratings) > 1 else ratings[0], levels, **columns)
     if isinstance(ratings, np.ndarray | list | tuple):
+        of_scale = {name: columns.pop(name) for name in ("scale", "unordered") if name in columns}
         if named := [name for name, value in columns.items() if value not in (None, False)]:
             raise InputError(
                 f"An array has a row for each item and a column for each rater. Leave out {option(named[0])}."
             )
-        return _from_array(ratings, levels)
+        return _from_array(ratings, levels, **of_scale)
     return _read(ratings.to_frame("rating") if isinstance(ratings, pd.Series) else ratings, levels, **columns)
 
 
@@ -45,7 +47,7 @@ def one_panel(ratings: Ratings, levels: Levels = None, trait: str | None = None,
     return next(iter(panels.values())) if trait is None else panels[trait_name(trait)]
 
 
-def _from_array(ratings: np.ndarray | Sequence, levels: Levels) -> dict[str, Panel]:
+def _from_array(ratings: np.ndarray | Sequence, levels: Levels, **of_scale: Any) -> dict[str, Panel]:
     """Items and raters are named by their positions, from 0."""
     grid = ratings if isinstance(ratings, np.ndarray) else np.array(ratings, dtype=object)
     if grid.ndim != 2:
@@ -60,7 +62,7 @@ def _from_array(ratings: np.ndarray | Sequence, levels: Levels) -> dict[str, Pan
     if len(unrated):
         warn(f"Items with no rating are left out: {some(unrated)}. The others keep their row numbers.")
     long = cells.stack().dropna().infer_objects().reset_index(name="rating")
-    (panel,) = _read(long, levels, layout="long").values()
+    (panel,) = _read(long, levels, layout="long", **of_scale).values()
     raters = panel.raters.sort_values()  # in the order of the columns, whoever rated the first item
     return {panel.trait: replace(panel, raters=raters, rater=raters.get_indexer(panel.raters)[panel.rater])}
 

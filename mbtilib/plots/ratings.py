@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from mbtilib.core.agreement import GATE_ACCURACY, GATE_KAPPA
+from mbtilib.core.raters import GATE_ACCURACY, GATE_KAPPA
 from mbtilib.display import own_words
 from mbtilib.errors import InputError
 from mbtilib.plots.drawing import AS_GIVEN, GREY, GUIDE, bars, bubbles, colour, dots, heatmap, look, rows, soft_axis

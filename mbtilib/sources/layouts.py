@@ -34,6 +34,7 @@ from mbtilib.sources.headings import (
     trait_columns,
 )
 from mbtilib.sources.levels import Levels
+from mbtilib.sources.scale_ends import Scale
 from mbtilib.sources.tables import heading_of
 
 LONG = "long"
@@ -68,8 +69,14 @@ class Options:
     no_header: bool = False
     repeats: str | None = None
     by: str | None = None
+    scale: Scale = None
+    unordered: bool = False
 
     def __post_init__(self) -> None:
+        if self.unordered and self.scale is not None:
+            raise InputError(
+                f"Levels with no order have no ends. Leave out {option('scale')} or {option('unordered')}."
+            )
         if self.layout:
             check_known("layout", self.layout, LAYOUTS)
         if self.repeats:

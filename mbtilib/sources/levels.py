@@ -8,13 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from mbtilib.caller import option
-from mbtilib.errors import InputError, some, warn
+from mbtilib.errors import InputError, warn
 from mbtilib.sources.cells import MISSING, as_number, as_text, fold
 from mbtilib.sources.numbers import check_numbers
 from mbtilib.traits import DIMENSIONS, poles
 
 Levels = str | Sequence[object] | None
 MAX_LEVELS = 101
+MAX_NUMBERS = 1001  # different values on a numeric scale, such as a slider
+_LONGEST_OF_POINTS = 10  # steps, as from 0 to 10
+_ALSO_YES_AND_NO = {"T/F": "true and false", "S/N": "yes and no"}  # as in Spanish and Portuguese
 _USUAL = [("false", "true"), ("no", "yes"), ("n", "y"), ("-", "+"), ("-", "0", "+"), ("--", "-", "0", "+", "++")]
 
 
@@ -45,13 +48,15 @@ def split_levels(given: Levels) -> tuple[object, ...]:
     return tuple(given)
 
 
-def listed_scale(trait: str, given: Levels) -> RatingScale:
+def listed_scale(trait: str, given: Levels, *, ordered: bool = True) -> RatingScale:
     """The levels that a user has listed. They are evenly spaced, even if they are numbers."""
     levels = split_levels(given)
     different = {level_key(level) for level in levels} - {""}
     if len(different) < len(levels) or not 2 <= len(levels) <= MAX_LEVELS:
         example = option("levels", ["low", "mid", "high"])
         raise InputError(f"Give 2 to {MAX_LEVELS} different levels, lowest first, as in {example}.")
+    if not ordered:
+        return RatingScale(trait, levels, poles(trait), ordered=False)
     first, second = poles(trait)
     is_reversed = fold(levels[0]).startswith(fold(second)) and fold(levels[-1]).startswith(fold(first))
     if trait in DIMENSIONS and is_reversed:
@@ -62,6 +67,7 @@ def listed_scale(trait: str, given: Levels) -> RatingScale:
 
 def found_scale(trait: str, values: list[object], counts: np.ndarray) -> RatingScale:
     """The scale that most of the ratings are on, so that a typo stands out. `counts` has the uses of each value."""
+    _check_none(trait, values)
     blanks = MISSING - {"-"} if "+" in map(fold, values) else MISSING
     uses: Counter = Counter()
     spellings: dict[object, str] = {}  # the first spelling of each level
@@ -74,21 +80,40 @@ def found_scale(trait: str, values: list[object], counts: np.ndarray) -> RatingS
         return scale
     if spellings and all(isinstance(value, bool | np.bool_) or fold(value) in blanks for value in values):
         return RatingScale(trait, (False, True), poles(trait))
-    numbers = tuple(sorted(key for key in spellings if isinstance(key, float)))
+    numbers = {key for key in spellings if isinstance(key, float)}
     for levels in _USUAL:
-        if _share(levels, uses) == 1 and _share(numbers, uses) < 1:
+        if _share(levels, uses) == 1 and _share(list(numbers), uses) < 1:
             return RatingScale(trait, levels, poles(trait))
+    if _share(list(numbers), uses) > 0.5:
+        scale = _numeric_scale(trait, numbers)
+        if far := check_numbers(values, trait):
+            raise InputError(f"{far.problem} If it is real, give {option('scale')} or {option('levels')}.")
+        return scale
     if len(spellings) > MAX_LEVELS:
         raise InputError(f"{trait} has {len(spellings):,} different ratings; the limit is {MAX_LEVELS}. Is it an id?")
-    if _share(numbers, uses) > 0.5:
-        if far := check_numbers(values, trait):
-            raise InputError(f"{far.problem} If it is real, list the scale with {option('levels')}.")
-        return _numeric_scale(trait, numbers)
-    nones = [value for value in values if fold(value) == "none"]
-    if spellings and nones:
-        spellings["none"] = as_text(nones[0])
-        warn(f"{trait}: {nones[0]!r} is read as a level. If it means missing, give {option('levels')} without it.")
     return RatingScale(trait, tuple(sorted(spellings.values(), key=fold)), poles(trait), ordered=False)
+
+
+def scale_between(trait: str, values: list[object], low: float, high: float) -> RatingScale:
+    """The numeric scale with these ends. A short one has every whole number as a level, and a slider those used."""
+    _check_none(trait, values)
+    numbers = {number for number in map(as_number, values) if number is not None and low <= number <= high}
+    numbers |= {low, high}
+    if high - low <= _LONGEST_OF_POINTS and all(number.is_integer() for number in numbers):
+        numbers = set(map(float, range(int(low), int(high) + 1)))
+    scale = _numeric_scale(trait, numbers)
+    check_numbers(values, trait)  # for thousands; a code for a missing rating is off the scale
+    return scale
+
+
+def _check_none(trait: str, values: list[object]) -> None:
+    for value in values:
+        if fold(value) == "none":
+            raise InputError(
+                f"{trait}: {value!r} could be a level or a missing rating. List the levels with {option('levels')}, "
+                f"lowest first, and include {value!r} only if it is one. If the levels have no order, add "
+                f"{option('unordered', True)}."
+            )
 
 
 def _share(levels: Sequence[object], uses: Counter) -> float:
@@ -110,16 +135,24 @@ def _mbti_scale(trait: str, uses: Counter) -> RatingScale | None:
         if _share(dimension.levels, uses) > least_on_levels:
             return RatingScale(name, dimension.levels, poles(name))
         if _share(dimension.poles, uses) > least_on_poles:
+            if trait not in DIMENSIONS and dimension.name in _ALSO_YES_AND_NO:
+                raise InputError(
+                    f"{trait}: {dimension.first} and {dimension.second} could be {_ALSO_YES_AND_NO[dimension.name]}, "
+                    f"or the MBTI dimension {dimension.name}. Give {option('levels', dimension.poles[::-1])} for the "
+                    f"former, or {option('levels', dimension.poles)} for the latter."
+                )
             return RatingScale(name, dimension.poles, poles(name))
     if sum(_share(dimension.levels, uses) for dimension in DIMENSIONS.values()) > 0.5:
         raise InputError(f"The ratings mix several MBTI dimensions. Name their column with {option('trait_column')}.")
     return None
 
 
-def _numeric_scale(trait: str, numbers: tuple[float, ...]) -> RatingScale:
-    levels = tuple(int(number) if number.is_integer() else number for number in numbers)
-    steps = set(np.diff(numbers).round(9))
-    if len(steps) > 1:
-        placed = f"They lie at their values, from {levels[0]} to {levels[-1]}"
-        warn(f"{trait}: the levels ({some(levels, 12)}) have gaps. {placed}; {option('levels')} sets another.")
-    return RatingScale(trait, levels, poles(trait), numbers=numbers)
+def _numeric_scale(trait: str, numbers: set[float]) -> RatingScale:
+    if len(numbers) > MAX_NUMBERS:
+        raise InputError(
+            f"{trait} has {len(numbers):,} different ratings; the limit is {MAX_NUMBERS:,}. Round them, if they are "
+            "ratings and not ids."
+        )
+    rising = tuple(sorted(numbers))
+    levels = tuple(int(number) if number.is_integer() else number for number in rising)
+    return RatingScale(trait, levels, poles(trait), numbers=rising)

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 
+import numpy as np
 import pandas as pd
 
 from mbtilib.caller import option
 from mbtilib.core.panel import Panel
-from mbtilib.errors import InputError, some
+from mbtilib.errors import InputError, some, warn
 from mbtilib.sources.cells import MISSING, as_number, as_text, fold, map_cells, repeated_rows
 from mbtilib.sources.columns import ColumnError, either, listed, spellings
 from mbtilib.sources.header import UNNAMED_COLUMN
@@ -18,6 +19,8 @@ from mbtilib.sources.tables import Sources, heading_key, heading_of, name_of
 
 _SAMPLE = 1000  # rows that are enough to show what a column's cells are like
 _FEWEST_ROWS = 4  # in fewer, ratings add up to the same total by chance
+_SPREADSHEET_ERRORS = ("n/a", "#n/a", "#ref!", "#value!", "#name?", "#div/0!")
+_LOST_OR_A_WORD = ("nan", "null")
 
 
 def has_only_numbers_as_headings(table: pd.DataFrame) -> bool:
@@ -141,4 +144,29 @@ def check_items_are_shared(panels: Collection[Panel], source: Sources) -> None:
         raise InputError(
             f"{name_of(source)}: no item has two ratings, so the columns may have the wrong roles. Name the items "
             f"with {option('item')}, and confirm the layout with {option('layout')}."
+        )
+
+
+def check_ids(ids: pd.Index, codes: np.ndarray, partners: np.ndarray, role: str, source: Sources) -> None:
+    """Ids are compared as they are written, so one in two spellings would be split, and `#N/A` would gather strangers.
+
+    `codes` has each rating's position in `ids`. `partners` has its rater if the ids are items', and else its item.
+    """
+    plain = pd.Index([fold(each).removesuffix(".0") for each in ids], dtype=object)
+    if (is_lost := plain.isin(_SPREADSHEET_ERRORS)).any():
+        raise InputError(f"{name_of(source)}: the {role} {ids[is_lost][0]!r} stands for lost ids. Fill them in.")
+    if (is_lost := plain.isin(_LOST_OR_A_WORD)).any():
+        warn(f"{ids[is_lost][0]!r} counts as one {role}. If it stands for lost ids, fill them in.")
+    if not plain.has_duplicates:
+        return
+    # Two spellings are two items if one rater rated both, and two raters if both rated one item.
+    is_alike = plain.duplicated(keep=False)[codes]
+    pairs = pd.DataFrame({"id": codes[is_alike], "partner": partners[is_alike]}).drop_duplicates()
+    pairs["plain"] = plain[pairs["id"]]
+    split = pairs[~pairs["plain"].isin(pairs["plain"][pairs.duplicated(["plain", "partner"])])]
+    if len(split):
+        alike = ids[plain == split["plain"].iloc[0]]
+        raise InputError(
+            f"{name_of(source)}: the {role}s {some(map(repr, alike))} differ only in spelling. Spell them alike if "
+            f"they are one {role}, and otherwise rename one of them."
         )

@@ -13,27 +13,39 @@ from mbtilib.errors import InputError, some, warn
 from mbtilib.sources.cells import MISSING, as_number, as_text, fold, map_cells, values_in
 from mbtilib.sources.groups import rows_by_group
 from mbtilib.sources.layouts import Options
-from mbtilib.sources.levels import Levels, RatingScale, found_scale, level_key, listed_scale, split_levels
-from mbtilib.sources.rating_checks import check_items_are_shared
+from mbtilib.sources.levels import (
+    MAX_LEVELS,
+    Levels,
+    RatingScale,
+    found_scale,
+    level_key,
+    listed_scale,
+    scale_between,
+    split_levels,
+)
+from mbtilib.sources.rating_checks import check_ids, check_items_are_shared
 from mbtilib.sources.rating_table import read_long
+from mbtilib.sources.scale_ends import Ends, given_ends, with_doubts
 from mbtilib.sources.tables import Sources, name_of, refuse_rows
 from mbtilib.traits import trait_name
 
 ONLY_TRAIT = "trait"
+MAX_VOTES = 100_000_000  # items times levels, on a fine scale; a table of that size takes 800 MB
 _BLANK = -1  # in place of a level's position on the scale
 _UNKNOWN = -2
-_LOST_IDS = ("n/a", "nan", "null", "#n/a", "#ref!", "#value!", "#name?", "#div/0!")
 _LIST_OF_NUMBERS = re.compile(r"-?[\d.]+(\s*[,;|]\s*-?[\d.]+)+")
 
 
 def read_ratings(source: Sources, levels: Levels = None, **named: Any) -> dict[str, Panel]:
     """A panel for each trait. `named` has the other fields of `Options`."""
     options = Options(levels, **named)
-    long = read_long(source, options)
-    panels = [_panel(trait, rows, options, source) for trait, rows in _by_trait(long, source).items()]
+    by_trait = _by_trait(read_long(source, options), source)
+    ends = given_ends(options.scale, list(by_trait))
+    panels = {trait: _panel(trait, rows, ends.get(trait), options, source) for trait, rows in by_trait.items()}
     if not options.layout:
-        check_items_are_shared(panels, source)
-    return {panel.trait: panel for panel in panels}
+        check_items_are_shared(list(panels.values()), source)
+    ends_from_ratings = [panel for trait, panel in panels.items() if panel.numbers and trait not in ends]
+    return {panel.trait: panel for panel in [*panels.values(), *with_doubts(ends_from_ratings)]}
 
 
 def _by_trait(long: pd.DataFrame, source: Sources) -> dict[str, pd.DataFrame]:
@@ -49,12 +61,13 @@ def _by_trait(long: pd.DataFrame, source: Sources) -> dict[str, pd.DataFrame]:
     return {trait: long[(np.array(traits) == trait)[codes]] for trait in first_spelling.values()}
 
 
-def _panel(trait: str, long: pd.DataFrame, options: Options, source: Sources) -> Panel:
-    scale, level = _levels(trait, long, options.levels, source)
+def _panel(trait: str, long: pd.DataFrame, ends: Ends | None, options: Options, source: Sources) -> Panel:
+    scale, level = _levels(trait, long, ends, options, source)
     if options.repeats in ("first", "last"):
         is_kept = ~_are_repeats(long, level, keep=options.repeats)
         long, level = long[is_kept], level[is_kept]
     panel = _coded(long, level, scale, source)
+    _check_size(panel, source)
     if "group" in long:
         groups = rows_by_group(long["group"], long["item"].where(level != _BLANK), "items")
         parts = {group: _coded(long.iloc[rows], level[rows], scale, source) for group, rows in groups.items()}
@@ -65,15 +78,18 @@ def _panel(trait: str, long: pd.DataFrame, options: Options, source: Sources) ->
     if not isinstance(source, pd.DataFrame):
         order = "" if panel.ordered else f" (in no order; {option('levels')} gives one)"
         tell(f"  {panel.summary}{order}")
-        _warn_of_odd_ids(panel.trait, panel.items, "item")
+        check_ids(panel.items, panel.item, panel.rater, "item", source)
     _warn_of_blanks(panel.trait, long["item"], level == _BLANK)
-    _warn_of_odd_ids(panel.trait, panel.raters, "rater")
+    check_ids(panel.raters, panel.rater, panel.item, "rater", source)
     return panel
 
 
-def _levels(trait: str, long: pd.DataFrame, given: Levels, source: Sources) -> tuple[RatingScale, np.ndarray]:
+def _levels(
+    trait: str, long: pd.DataFrame, ends: Ends | None, options: Options, source: Sources
+) -> tuple[RatingScale, np.ndarray]:
     """The trait's scale, and each rating's position on it."""
     column = long["rating"]
+    given = options.levels
     if given is None and isinstance(column.dtype, pd.CategoricalDtype) and column.cat.ordered:
         given = list(column.cat.categories)
     codes, distinct = _factorize(column, source)
@@ -91,18 +107,23 @@ def _levels(trait: str, long: pd.DataFrame, given: Levels, source: Sources) -> t
         else:
             values += values_in(cell) or [""]
 
-    if given is None:
+    if ends:
+        scale = scale_between(trait, values, *ends)
+    elif given is None:
         scale = found_scale(trait, values, np.bincount(codes if codes.min() >= 0 else codes[codes >= 0]))
     else:
-        scale = listed_scale(trait, given)
+        scale = listed_scale(trait, given, ordered=not options.unordered)
+    if options.unordered:
+        scale = scale._replace(ordered=False, numbers=())
     positions = {level_key(level): at for at, level in enumerate(scale.levels)}
     found = [positions.get(level_key(value), _BLANK if fold(value) in MISSING else _UNKNOWN) for value in values]
     level = np.array([*found, _BLANK], dtype=np.int16).take(codes)  # the code of NaN is -1, which takes the last
     if (level == _UNKNOWN).any():
         at = int((level == _UNKNOWN).argmax())
         problem = f"row {long.index[at]}: unknown level {str(column.iloc[at])[:40]!r} from {long['rater'].iloc[at]}"
-        remedy = f"Expected {some(scale.levels, 12)}; for another scale give {option('levels')}"
-        raise InputError(f"{name_of(source)}, {problem}. {remedy}.")
+        expected = f"a number from {ends[0]:g} to {ends[1]:g}" if ends else some(scale.levels, 12)
+        remedy = f"For another scale, list its points with {option('levels')}, or give its ends with {option('scale')}"
+        raise InputError(f"{name_of(source)}, {problem}. Expected {expected}. {remedy}.")
     if (level == _BLANK).all():
         raise InputError(f"{name_of(source)} has no ratings of {trait}: every cell is blank. Check {option('rating')}.")
     return scale, level
@@ -183,6 +204,14 @@ def _check_repeats(panel: Panel, source: Sources) -> None:
             )
 
 
+def _check_size(panel: Panel, source: Sources) -> None:
+    if len(panel.levels) > MAX_LEVELS and len(panel.items) * len(panel.levels) > MAX_VOTES:
+        raise InputError(
+            f"{name_of(source)}: {len(panel.items):,} items times {len(panel.levels):,} different ratings pass the "
+            f"limit of {MAX_VOTES:,}. Round the ratings."
+        )
+
+
 def _warn_of_blanks(trait: str, items: pd.Series, is_blank: np.ndarray) -> None:
     if not is_blank.any():
         return
@@ -190,13 +219,3 @@ def _warn_of_blanks(trait: str, items: pd.Series, is_blank: np.ndarray) -> None:
     if unrated := set(items[is_blank]) - set(items[~is_blank]):
         message += f" Items with no rating are left out: {some(sorted(map(str, unrated)))}."
     warn(message)
-
-
-def _warn_of_odd_ids(trait: str, ids: pd.Index, role: str) -> None:
-    """Ids are compared as they are written, so one in two spellings is split, and `#N/A` gathers strangers."""
-    plain = pd.Index([fold(each).removesuffix(".0") for each in ids], dtype=object)
-    if plain.has_duplicates:
-        alike = ids[plain == plain[plain.duplicated()][0]]
-        warn(f"{trait}: the {role}s {some(map(repr, alike))} differ only in spelling. They count as different {role}s.")
-    if (is_lost := plain.isin(_LOST_IDS)).any():
-        warn(f"{trait}: {ids[is_lost][0]!r} counts as one {role}. If it stands for lost ids, fill them in.")

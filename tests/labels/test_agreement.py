@@ -70,5 +70,5 @@ def test_unanimous_raters_are_undefined_with_a_reason():
     found = mbtilib.agreement(long("E+ E+", "E+ E+"))
     assert (
         found.coefficients["note"].str.startswith("undefined: every rating is").all()
-        and found.gate["gate"][0] == "fail"
+        and found.gate["gate"][0] == "does not apply"
     )

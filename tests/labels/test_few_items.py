@@ -25,7 +25,6 @@ def test_kappas_interval_takes_in_the_jackknifes(seed):
     margin = scipy.stats.t.isf(0.025, 15) * scipy.stats.sem(pseudovalues)
     found = mbtilib.agreement(given, levels=[0, 1, 2, 3]).coefficients.set_index("on").loc["levels"]
     assert (found["low"], found["high"]) == pytest.approx((kappa - margin, kappa + margin))
-    assert "few items" in found["note"]
 
 
 def test_a_rater_who_never_erred_in_16_items_is_not_certain_to_be_perfect():
@@ -36,7 +35,16 @@ def test_a_rater_who_never_erred_in_16_items_is_not_certain_to_be_perfect():
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@pytest.mark.parametrize("items", [1, 2, 3, FEW])
-def test_intervals_stay_on_the_scale_and_enough_items_need_no_note(items):
+@pytest.mark.parametrize("items", [1, 2, 3, 9, 20, FEW])
+def test_intervals_stay_on_the_scale_and_too_few_items_get_none(items):
     table = mbtilib.agreement(ratings(items, 1), levels=[0, 1, 2, 3]).coefficients
-    assert not (table[["low", "high"]].abs() > 1).any(axis=None) and (table["note"] == "").all() == (items in (1, FEW))
+    ends = table[["low", "high"]]
+    assert (ends.abs() <= 1).all(axis=None) if items > 9 else ends.isna().all(axis=None)
+    assert ((table["note"] == "") == ends["low"].notna()).all()
+
+
+def test_a_rare_pole_or_full_agreement_gets_no_interval():
+    rare = np.array([[0, 0, 1]] * 30 + [[1, 1, 0]] * 30 + [[3, 3, 1]] * 3)
+    table = mbtilib.agreement(rare, levels=[0, 1, 2, 3]).coefficients.set_index("on")
+    assert np.isnan(table.loc["poles", "low"]) and table.loc["levels", "low"] < table.loc["levels", "estimate"]
+    assert mbtilib.agreement(np.array([[0, 0], [1, 1]] * 30)).coefficients["low"].isna().all()

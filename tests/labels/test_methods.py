@@ -110,8 +110,9 @@ def test_spelling_and_order_of_rows_do_not_matter_and_reversing_mirrors(method):
         return softlabels(renamed, method=method, **options).set_index("item")["soft_label"].sort_index()
 
     expected = labels(range(4))
-    for names in [-3, -1, 1, 3], ["e+", " E- ", "I−", "i +"], ["8,5", "9", "9.5", "10"]:
+    for names in [-3, -1, 1, 3], ["e+", " E- ", "I−", "i +"]:
         np.testing.assert_allclose(labels(names, table[::-1]), expected, atol=1e-4)
+    np.testing.assert_allclose(labels(["8,5", "9", "9.5", "10"], scale=(8.5, 10)), expected, atol=1e-4)
     np.testing.assert_allclose(
         labels("wxyz", levels="z,y,x,w"), 1 - expected, atol=0.03 if method == "graded" else 1e-9
     )
@@ -174,7 +175,7 @@ def test_commands(tmp_path):
 
 
 def test_the_release_through_the_public_function(release, real):
-    table = mbtilib.softlabels(release / "dataset/mbtibench.jsonl").pivot(
+    table = mbtilib.softlabels(release / "dataset/mbtibench.jsonl", method="paper").pivot(
         index="item", columns="trait", values="soft_label"
     )
     np.testing.assert_allclose(table.reindex_like(real.corpus.soft), real.corpus.soft, rtol=0, atol=1e-12)

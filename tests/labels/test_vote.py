@@ -12,7 +12,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
 
 
 def test_votes_by_hand():
-    table = mbtilib.softlabels(long("1 1 2", "4 _ 3", "1 4 _", "3 3 1"), method="vote")
+    table = mbtilib.softlabels(long("1 1 2", "4 _ 3", "1 4 _", "3 3 1"))
     assert list(table["soft_label"]) == pytest.approx([1 / 9, 5 / 6, 0.5, 4 / 9])
     assert list(table["hard_label"]) == ["low", "high", "tie", "high"] and list(table["ratings"]) == [3, 2, 2, 3]
 
@@ -25,7 +25,7 @@ def test_votes_are_the_mean_rating_and_have_the_other_methods_columns(seed):
     )
     table = mbtilib.softlabels(ratings, method="vote")
     assert list(table["soft_label"]) == pytest.approx(list(ratings.groupby("item", sort=False)["rating"].mean() / 4))
-    assert list(table) == list(mbtilib.softlabels(ratings))
+    assert list(table) == list(mbtilib.softlabels(ratings, method="paper"))
 
 
 def test_categories_with_no_order_get_a_probability_each():
@@ -35,7 +35,7 @@ def test_categories_with_no_order_get_a_probability_each():
     assert list(votes["hard_label"]) == ["joy", "fear", "tie", "anger", "fear"]
     np.testing.assert_allclose(fitted.filter(like="prob_"), mbtilib.dawid_skene(ratings).posteriors)
     with pytest.raises(InputError, match="needs the order"):
-        mbtilib.softlabels(ratings)
+        mbtilib.softlabels(ratings, method="paper")
 
 
 def test_the_papers_method_warns_with_a_count_when_it_strays_and_only_then():
@@ -43,9 +43,9 @@ def test_the_papers_method_warns_with_a_count_when_it_strays_and_only_then():
     labels = mbtilib.paper_em(rare).table["soft_label"]
     far = sum(abs(labels - mbtilib.softlabels(rare, method="vote")["soft_label"]) > 0.25)
     with pytest.warns(DataWarning, match=f"of 14 items, {far} lie more than 0.25.*method='vote'"):
-        mbtilib.softlabels(rare)
+        mbtilib.softlabels(rare, method="paper")
     with warnings.catch_warnings(action="error"):
-        mbtilib.softlabels(long("1 1 1", "1 2 2", "2 2 3", "2 3 3", "3 3 4", "4 4 4"))
+        mbtilib.softlabels(long("1 1 1", "1 2 2", "2 2 3", "2 3 3", "3 3 4", "4 4 4"), method="paper")
 
 
 def test_inverted_items_of_the_release_are_counted(counted):
@@ -55,11 +55,4 @@ def test_inverted_items_of_the_release_are_counted(counted):
     no_lower = (levels.to_numpy()[:, None] >= levels.to_numpy()).all(axis=2)
     count = (no_lower & (soft[:, None] < soft - 1e-9)).any(axis=1).sum()
     with pytest.warns(DataWarning, match=f"of 286 items, {count} get a lower label"):
-        mbtilib.softlabels(ratings)
-
-
-def test_none_is_a_level_among_words_and_missing_among_numbers_or_if_the_scale_lacks_it():
-    words = long("none mild", "None severe", "mild mild", "severe severe", "none none")
-    assert list(mbtilib.softlabels(words, method="vote")["prob_none"]) == [0.5, 0.5, 0, 0, 1]
-    assert list(mbtilib.softlabels(words, method="vote", levels="mild,severe")["ratings"]) == [1, 1, 2, 2]
-    assert list(mbtilib.softlabels(long("1 None", "2 3"), method="vote")["ratings"]) == [1, 2]
+        mbtilib.softlabels(ratings, method="paper")

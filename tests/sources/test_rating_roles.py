@@ -188,7 +188,7 @@ def test_a_file_with_no_header(tmp_path):
     )
     with pytest.raises(InputError, match="no_header=True"):
         alphas(path, item="1", rater="2", rating="3")
-    done = cli("softlabels", path, "--no-header", "--item", 1, "--rater", 2, "--rating", 3, "--method", "vote")
+    done = cli("softlabels", path, "--no-header", "--item", 1, "--rater", 2, "--rating", 3, "--scale", "3,7")
     assert "8 items, 3 raters" in done.stderr and len(done.stdout.splitlines()) == 9
 
 
@@ -247,7 +247,7 @@ def test_unnamed_raters_have_agreement_and_votes_but_no_accuracy_or_model():
     for table in LONG.drop(columns="rater"), WIDE:
         assert alphas(table, rater="none") == [ALPHA]
     found = mbtilib.agreement(WIDE, rater="none", resamples=1)
-    assert found.raters.empty and "needs named raters" in found.gate["note"][0]
+    assert found.raters.empty and "no names" in found.gate["note"][0] and found.gate["gate"][0] != "pass"
     votes = mbtilib.softlabels(LONG, rater="none", rating="rating", method="vote")["soft_label"]
     assert list(votes) == pytest.approx(list((GRID.mean(axis=1) - 1) / 4))
     with pytest.raises(InputError, match=r"needs named raters.*vote"):

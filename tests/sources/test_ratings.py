@@ -3,7 +3,7 @@ import json
 import pandas as pd
 import pytest
 
-from mbtilib import DataWarning, InputError
+from mbtilib import InputError
 from mbtilib.sources.ratings import read_ratings
 
 WIDE = pd.DataFrame({"item": ["007", "7"], "A1": ["E+", "I-"], "A2": ["e−", " I+ "]})
@@ -76,14 +76,19 @@ def test_a_full_stop_after_a_level_makes_no_new_one():
 
 
 @pytest.mark.parametrize(
-    ("item", "rater", "said"),
+    ("row", "said"),
     [
-        ("8.0", "Bo", "the items '8', '8.0' differ only in spelling"),
-        ("8", "ANN", "the raters 'Ann', 'ANN' differ only in spelling"),
-        ("#N/A", "Bo", "'#N/A' counts as one item"),
+        ("8.0,Bo", "the items '8', '8.0' differ only in spelling"),
+        ("9,ANN", "the raters 'Ann', 'ANN' differ only in spelling"),
+        ("#N/A,Bo", "'#N/A' stands for lost ids"),
     ],
 )
-def test_ids_that_a_spreadsheet_may_have_spoilt_are_named(tmp_path, item, rater, said):
-    (tmp_path / "r.csv").write_text(f"item,rater,rating\n8,Ann,1\n{item},{rater},2\n")
-    with pytest.warns(DataWarning, match=said):
+def test_ids_that_a_spreadsheet_may_have_spoilt_stop(tmp_path, row, said):
+    (tmp_path / "r.csv").write_text(f"item,rater,rating\n8,Ann,1\n{row},2\n")
+    with pytest.raises(InputError, match=said):
         read_ratings(tmp_path / "r.csv", layout="long")
+
+
+def test_two_spellings_are_two_items_if_one_rater_rated_both(tmp_path):
+    (tmp_path / "r.csv").write_text("item,r1,r2\nus,0,0\nUS,1,1\n")
+    assert list(read_ratings(tmp_path / "r.csv")["trait"].items) == ["us", "US"]

@@ -69,7 +69,7 @@ _Dimension = Annotated[str, AfterValidator(_dimension)]
 TYPES: dict[str, Any] = {
     **dict.fromkeys(["predictions", "corpus", "linked", "stress_run", "dictionary", "weak"], _Path),
     **dict.fromkeys(["item", "rater", "rating", "trait_column"], _Names),
-    **dict.fromkeys(["text_column", "trait_columns", "run_prediction"], _Names),
+    **dict.fromkeys(["text_column", "trait_columns", "run_prediction", "scale"], _Names),
     **dict.fromkeys(["offline", "show_text", "anonymize", "embeddings", "no_header"], bool),
     "out": Annotated[str, BeforeValidator(str)],
     "formats": Annotated[list[Literal["png", "pdf", "svg"]], _List],

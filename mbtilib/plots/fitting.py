@@ -49,6 +49,7 @@ class Sheet(Figure):
     panels: Any
     columns: int  # the number of panels across a page
     panel_height: float  # in inches
+    arranged_width: float  # in inches; the figure has another only if its reader has resized it
     is_fitted = False  # whether nothing has changed since `fit` laid it out
 
     @Figure.stale.setter  # type: ignore[attr-defined]
@@ -67,6 +68,7 @@ class Sheet(Figure):
             ax.set_subplotspec(grid[at])
         if height is None:
             height = min(0.3 + rows * self.panel_height, _TALLEST_SHEET)
+        self.arranged_width = width
         self.set_size_inches(width, height)
 
 

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from mbtilib import venues
 from mbtilib.errors import InputError, check_known
 from mbtilib.plots.fitting import Sheet, fit, label_once
-from mbtilib.plots.style import HOUSE, WIDE, house_settings
+from mbtilib.plots.style import COLUMN, HOUSE, PAGE, WIDE, house_settings
 from mbtilib.sources.output import replacing
 
 # For each format, the arguments of `savefig`. They leave out the date, so that equal figures give equal files.
@@ -25,6 +25,7 @@ _FORMATS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": {"Date": None}},
     "eps": {"metadata": {}},
 }
+_STAMP_HEIGHT = 0.25  # inches
 # The settings that hold while a figure is saved, whatever the user's style says.
 _EXACT: dict[Any, Any] = {
     # `savefig` would give the figure a layout engine if the settings asked for one, and would then draw it twice.
@@ -71,7 +72,7 @@ def save(
     >>> mbtilib.plots.save(mbtilib.plots.leaderboard(table), "leaderboard.pdf", venue="ieee").name
     'leaderboard.pdf'
     """
-    figure = _figure_of(plot)
+    figure = figure_of(plot)
     file = Path(path).expanduser()
     kind = file.suffix.removeprefix(".").lower()
     widths = venues.widths(venue)._asdict()
@@ -86,14 +87,26 @@ def save(
     return file
 
 
-def write_files(figure: Figure, files: dict[str, Path], venue: venues.Venue) -> None:
-    """Save a notebook's figure in each format, at the venue's column or page: whichever it was drawn for."""
-    width = venue.page if figure.get_figwidth() > WIDE else venue.column
-    _write(figure, files, width, None)
+def write_files(figure: Figure, files: dict[str, Path], venue: venues.Venue, stamp: str = "") -> None:
+    """Save a notebook's figure in each format, with a `stamp` of caution under it.
+
+    A width that the reader chose is kept. One of our own stands for the venue's column or page, whichever is nearer.
+    """
+    width, height = figure.get_size_inches()
+    our_widths = [figure.arranged_width] if isinstance(figure, Sheet) else [COLUMN, PAGE]
+    if stamp:
+        figure.supxlabel(stamp, color="#B00020", wrap=True)
+    if width in our_widths:
+        _write(figure, files, venue.page if width > WIDE else venue.column, None)
+        return
+    if stamp and not figure.get_constrained_layout():
+        figure.subplots_adjust(bottom=figure.subplotpars.bottom + _STAMP_HEIGHT / height)
+    with plt.rc_context(house_settings() | _EXACT):
+        _save_each(figure, files)
 
 
-def _figure_of(plot: object) -> Figure:
-    """The whole figure that holds these axes, or that is given."""
+def figure_of(plot: object) -> Figure:
+    """The whole figure that is given, or that holds these axes or this seaborn grid."""
     parts = np.ravel(np.array(plot, dtype=object))
     figure: Any = getattr(parts[0], "figure", None) if len(parts) else None
     if not getattr(figure, "axes", None):
@@ -110,9 +123,13 @@ def _write(figure: Figure, files: dict[str, Path], width: float, height: float |
             visible = [ax for ax in figure.axes if ax.get_visible()]
             fit(visible, may_grow=height is None)
         figure.set_layout_engine(None)
-        for kind, path in files.items():
-            with replacing(path) as scratch:
-                figure.savefig(scratch, **_FORMATS[kind])
+        _save_each(figure, files)
+
+
+def _save_each(figure: Figure, files: dict[str, Path]) -> None:
+    for kind, path in files.items():
+        with replacing(path) as scratch:
+            figure.savefig(scratch, **_FORMATS[kind])
 
 
 def _resize(figure: Figure, width: float, height: float | None) -> None:

@@ -1,5 +1,6 @@
 """The figures' sizes and look. They fill in what the user has not set, and only while a figure is drawn."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,8 @@ def use_style(style: str = "") -> None:
     mpl.rcParams.update(house_settings())
     matplotlib.style.use(style or {})
     mpl.rcParams["svg.hashsalt"] = HOUSE["svg.hashsalt"]  # which some styles reset
+    # Seaborn's grids replace our layout with their own, which is as it should be.
+    warnings.filterwarnings("ignore", "The figure layout has changed to tight")
     # A user's `$` stays text, unless the style writes the ticks' numbers as formulas.
     mpl.rcParams["text.parse_math"] = mpl.rcParams["axes.formatter.use_mathtext"]
 

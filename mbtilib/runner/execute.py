@@ -18,6 +18,7 @@ from papermill.translators import PythonTranslator
 from mbtilib.caller import tell
 from mbtilib.errors import InputError
 from mbtilib.runner import GC_THRESHOLD
+from mbtilib.study.exhibits import parts
 from mbtilib.study.exhibits.parameters import ACCOUNT
 
 # Notebooks run side by side, so each keeps to one thread.
@@ -100,6 +101,7 @@ def tidy(path: Path, out: str) -> None:
     """Rewrite an executed notebook without timings, scratch paths and live widgets, so equal runs give equal files."""
     notebook = nbformat.read(path, as_version=4)
     notebook.metadata = {"kernelspec": _KERNELSPEC, "language_info": notebook.metadata["language_info"]}
+    notebook.cells = _without_skipped_parts(notebook.cells)
     for cell in notebook.cells:
         cell.metadata.pop("papermill", None)
         if "injected-parameters" in cell.metadata.get("tags", ()):
@@ -108,6 +110,19 @@ def tidy(path: Path, out: str) -> None:
         if "outputs" in cell:
             cell.outputs = [kept for output in cell.outputs for kept in _without_widgets(output)]
     nbformat.write(notebook, path)
+
+
+def _without_skipped_parts(cells: list[nbformat.NotebookNode]) -> list[nbformat.NotebookNode]:
+    """Of a skipped part, only the cell that says so stays, with the one that ends the part."""
+    kept = []
+    is_skipping = False
+    for cell in cells:
+        if cell.cell_type == "code" and parts.END in cell.source:
+            is_skipping = False
+        if not is_skipping:
+            kept.append(cell)
+            is_skipping = any(output.get("metadata", {}).get(parts.SKIPPED) for output in cell.get("outputs", ()))
+    return kept
 
 
 def _without_widgets(output: nbformat.NotebookNode) -> list[nbformat.NotebookNode]:

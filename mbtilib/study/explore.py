@@ -1,6 +1,6 @@
 """The study's explorers. Each fits what it needs beforehand, so that a change of a control only redraws."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from math import ceil
 
 import numpy as np
@@ -16,12 +16,11 @@ from mbtilib.core.paper_em import RELEASE_TOLERANCE
 from mbtilib.core.stats import LEVEL
 from mbtilib.display import SIMULATED
 from mbtilib.labels.methods import paper_em
+from mbtilib.labels.panels import Ratings, panels_of
 from mbtilib.plots.drawing import CEILING, GUIDE, LINES, colour, dots, heatmap, soft_axis
-from mbtilib.scoring import conditions
 from mbtilib.sources.corpus import Corpus
 from mbtilib.stats import p_text
-from mbtilib.study import dreaddit, soft_labels
-from mbtilib.study.exhibits import wording
+from mbtilib.study import soft_labels
 from mbtilib.study.exhibits.widgets import Explorer, Scene
 
 __all__ = ["answer_rule", "binnings", "em_steps", "one_guess", "three_ratings", "users"]
@@ -31,13 +30,13 @@ PAGE = 6  # users that are listed at once
 _NARROW = {"layout": {"width": "10.5rem"}, "style": {"description_width": "3.5rem"}}
 
 
-def em_steps(panels: Mapping[str, Panel], *, tolerance: float = RELEASE_TOLERANCE) -> Explorer:
+def em_steps(ratings: Ratings, *, tolerance: float = RELEASE_TOLERANCE) -> Explorer:
     """Step through the paper's EM, and watch the raters' confusion matrices.
 
     Parameters
     ----------
-    panels : mapping of str to Panel
-        The ratings of each trait, as from `Inputs.choose_panels`.
+    ratings : pandas.DataFrame
+        The ratings, in the columns `item`, `trait`, `rater` and `rating`.
     tolerance : float, default 0.1
         The slider starts at the iteration where EM stops with this tolerance. The iterations at which the authors'
         release stops, and at which EM has converged, are marked too.
@@ -54,9 +53,10 @@ def em_steps(panels: Mapping[str, Panel], *, tolerance: float = RELEASE_TOLERANC
 
     Examples
     --------
-    >>> mbtilib.study.explore.em_steps(Inputs().panels).controls["iteration"].value
+    >>> mbtilib.study.explore.em_steps(Inputs().ratings).controls["iteration"].value
     4
     """
+    panels = panels_of(ratings)
     stops = {"the release's rule stops": RELEASE_TOLERANCE, "EM has converged": CONVERGED_TOLERANCE}
     if tolerance not in stops.values():
         stops[f"a tolerance of {tolerance:g} stops"] = tolerance
@@ -77,7 +77,13 @@ def em_steps(panels: Mapping[str, Panel], *, tolerance: float = RELEASE_TOLERANC
         matrix = fit.confusion.head(2 * RATERS)
         heatmap(matrix.set_axis([f"{rater}, if {pole}" for rater, pole in matrix.index]), ax)
         ax.set_xlabel(": ".join([f"Level given, at iteration {iteration}", *here]))
-        return Scene(_words("em_steps", fit=fit, trait=trait, here=here, ends=ends) + _hidden_raters(panels[trait]))
+        last = fit.history.iloc[-1]
+        marks = "; ".join(f"{name} at iteration {ends[name]}" for name in sorted(ends, key=ends.__getitem__))
+        return Scene(
+            f"At iteration {iteration} on {trait}, the posteriors moved by up to {last['change']:.2g}, and "
+            f"{last['prior']:.1%} of the users lean to {fit.priors.index[0]}. For comparison, "
+            f"{marks or 'EM does not settle'}.{_hidden_raters(panels[trait])}"
+        )
 
     go_to_the_stop()
     chosen.observe(go_to_the_stop, "value")
@@ -85,13 +91,13 @@ def em_steps(panels: Mapping[str, Panel], *, tolerance: float = RELEASE_TOLERANC
     return Explorer(view, {"trait": chosen, "iteration": slider}, height=height, left=0.14)
 
 
-def three_ratings(panels: Mapping[str, Panel], *, tolerance: float = RELEASE_TOLERANCE) -> Explorer:
+def three_ratings(ratings: Ratings, *, tolerance: float = RELEASE_TOLERANCE) -> Explorer:
     """Choose each rater's rating, and see the soft label that each method gives.
 
     Parameters
     ----------
-    panels : mapping of str to Panel
-        The ratings of each trait, as from `Inputs.choose_panels`. Up to eight raters get a control.
+    ratings : pandas.DataFrame
+        The ratings, in the columns `item`, `trait`, `rater` and `rating`. Up to eight raters get a control.
     tolerance : float, default 0.1
         The paper's method stops once its posteriors change by less than this.
 
@@ -106,9 +112,10 @@ def three_ratings(panels: Mapping[str, Panel], *, tolerance: float = RELEASE_TOL
 
     Examples
     --------
-    >>> list(mbtilib.study.explore.three_ratings(Inputs().panels).controls)
+    >>> list(mbtilib.study.explore.three_ratings(Inputs().ratings).controls)
     ['trait', 'rater_1', 'rater_2', 'rater_3']
     """
+    panels = panels_of(ratings)
     fits = {trait: soft_labels.every_method(panel, tolerance) for trait, panel in panels.items()}
     shown = min(RATERS, max(len(panel.raters) for panel in panels.values()))
     raters = {f"rater_{at + 1}": _menu([]) for at in range(shown)}
@@ -133,7 +140,10 @@ def three_ratings(panels: Mapping[str, Panel], *, tolerance: float = RELEASE_TOL
         ax.axvline(0.5, **GUIDE)
         dots(table, "method", "soft_label", None, ax)
         ax.set(xlim=(-0.02, 1.02), xlabel=f"{soft_axis(trait)} of {pattern}, with 95% interval")
-        return Scene(_words("three_ratings", pattern=pattern, table=table) + _hidden_raters(panel))
+        return Scene(
+            f"Users who were rated {pattern}: {table['items'].max():.0f}. Their soft label by each method: "
+            f"{_each(table.set_index('method')['soft_label'])}.{_hidden_raters(panel)}"
+        )
 
     return Explorer(view, {"trait": chosen, **raters}, height=1.8, left=0.14, prepare=relabel)
 
@@ -181,7 +191,11 @@ def one_guess(labels: pd.DataFrame, *, bins: Bins = "release", ceiling: pd.Serie
             ax.plot(guess, found[name][guess], "o", color=colour(n))
         ax.set(xlabel=f"{soft_axis(trait)} that is guessed for everyone", ylabel="Error in bins")
         ax.legend(loc="lower center", bbox_to_anchor=(0.5, 0.97), ncols=4)
-        return Scene(_words("one_guess", guess=guess, trait=trait, bins=bins, mean=mean, errors=found))
+        rmse, mae = found["S-RMSE"], found["S-MAE"]
+        return Scene(
+            f"Guessing {guess:.2f} on {trait}, in {bins} bins, has S-RMSE {rmse[guess]:.3f} and S-MAE "
+            f"{mae[guess]:.3f}. The mean label, {mean:.2f}, has {rmse[mean]:.3f} and {mae[mean]:.3f}."
+        )
 
     slider = FloatSlider(0.5, min=0, max=1, step=0.01, continuous_update=False)
     return Explorer(view, {"trait": _menu(soft), "bins": _menu(BINNINGS, bins), "guess": slider}, left=0.08)
@@ -234,7 +248,10 @@ def users(corpus: Corpus, *, show_text: bool, simulated: bool, dimensions: Seque
         rows["ratings"] = corpus.users["annotation"][ids].map(lambda given: " ".join(given[trait].values()))
         if show_text:
             rows["posts"] = texts[ids].map(lambda text: " ".join(text[:300].split()))
-        caption = _words("users", inside=inside, soft=soft, source=source, labels=labels, page=controls["page"])
+        caption = (
+            f"{len(inside)} of {len(soft)} users ({source}) have a label from {labels[0]:.2f} to {labels[1]:.2f} on "
+            f"{trait}. Page {controls['page'].value} of {controls['page'].max}."
+        )
         return Scene(caption, rows.reset_index())
 
     controls = {"trait": _menu(dimensions or corpus.soft), "source": _menu(["all", *sources.unique()])}
@@ -246,44 +263,39 @@ def users(corpus: Corpus, *, show_text: bool, simulated: bool, dimensions: Seque
     return explorer.marked(SIMULATED) if simulated else explorer
 
 
-def answer_rule(counts: conditions.StressCounts, *, reading: str = "first") -> Explorer:
-    """Change how the stress replies are read and tested, and watch the scores and p-values.
+def answer_rule(tests: pd.DataFrame, *, level: float = LEVEL) -> Explorer:
+    """Change how the stress replies are read and tested, and watch the gaps and their p-values.
 
     Parameters
     ----------
-    counts : StressCounts
-        The count tables of a stress experiment, as from `Inputs.choose_stress`.
-    reading : {"first", "final"}, default "first"
-        The explorer starts with this reading: a reply's first yes or no, as the authors read it, or its final answer.
+    tests : pandas.DataFrame
+        For each `reading`, `test` and `comparison`, the gap's `estimate`, `low`, `high` and `p_value`.
+    level : float, default 0.05
+        The caption counts the p-values below this.
 
     Returns
     -------
     Explorer
         The explorer shows itself when it is the last line of a notebook's cell. Gaps are in accuracy points.
 
-    Notes
-    -----
-    The scores are those of the paper's Figure 9.
-
     Examples
     --------
-    >>> mbtilib.study.explore.answer_rule(Inputs().stress, reading="final").scene.caption.partition(". ")[0]
-    'Accuracy by the final answer: none 73.73, hard 74.37, soft 74.73'
+    >>> gap = {"comparison": ["soft - none"], "estimate": 2, "low": -3, "high": 7, "p_value": 0.4}
+    >>> list(mbtilib.study.explore.answer_rule(pd.DataFrame(gap).assign(reading="first", test="paired")).controls)
+    ['reading', 'test']
     """
-    tests = {each: dreaddit.gaps(counts, each) for each in conditions.READINGS}
-    means = {each: conditions.summary(counts, each).query("metric == 'accuracy'") for each in conditions.READINGS}
-    reach = 1.05 * pd.concat(tests)[["estimate", "low", "high"]].abs().max(axis=None) + 0.1
+    reach = 1.05 * tests[["estimate", "low", "high"]].abs().max(axis=None) + 0.1
 
-    def view(ax: Axes, reading: conditions.Reading, test: str) -> Scene:
-        rows = tests[reading][tests[reading]["test"] == test]
+    def view(ax: Axes, reading: str, test: str) -> Scene:
+        rows = tests[(tests["reading"] == reading) & (tests["test"] == test)]
         ax.axvline(0, **GUIDE)
         dots(_with_p(rows, "comparison"), "comparison", "estimate", None, ax)
         ax.set(xlim=(-reach, reach), xlabel=f"Accuracy points, with 95% interval ({reading}, {test})")
-        return Scene(_words("answer_rule", reading=reading, means=means[reading], rows=rows, level=LEVEL, test=test))
+        below = (rows["p_value"] < level).sum()
+        return Scene(f"By the {reading} answer, {below} of the {len(rows)} gaps have p < {level} ({test}).")
 
-    names = list(tests["first"]["test"].unique())
-    controls = {"reading": _menu(conditions.READINGS, reading), "test": Dropdown(options=names)}
-    return Explorer(view, controls, height=1.1 + 0.12 * len(tests["first"]), left=0.3)
+    controls = {"reading": _menu(tests["reading"].unique()), "test": Dropdown(options=list(tests["test"].unique()))}
+    return Explorer(view, controls, height=1.1 + 0.24 * tests["comparison"].nunique(), left=0.3)
 
 
 def binnings(table: pd.DataFrame, *, simulated: bool = False, ceiling: pd.Series | None = None) -> Explorer:
@@ -292,7 +304,7 @@ def binnings(table: pd.DataFrame, *, simulated: bool = False, ceiling: pd.Series
     Parameters
     ----------
     table : pandas.DataFrame
-        The scores, in the columns `bins`, `trait`, `system`, `s_rmse` and `p_value`, as from `protocol.by_binning`.
+        The scores, in the columns `bins`, `trait`, `system`, `s_rmse` and `p_value`.
     simulated : bool, default False
         If true, the picture and its caption say that the scores are simulated.
     ceiling : pandas.Series, optional
@@ -328,7 +340,11 @@ def binnings(table: pd.DataFrame, *, simulated: bool = False, ceiling: pd.Series
             ax.annotate(" noise ceiling", (floor, 0), va="center")
         dots(_with_p(others, "system"), "system", "s_rmse", None, ax)
         ax.set(xlim=limits, xlabel=f"S-RMSE ({trait}) in {bins} bins; the dashed line is the constant")
-        return Scene(_words("binnings", constant=constant, others=others))
+        best = others.loc[others["s_rmse"].idxmin()]
+        return Scene(
+            f"In {bins} bins on {trait}, the constant has an S-RMSE of {constant:.3f}. The best of the other systems, "
+            f"{best['system']}, has {best['s_rmse']:.3f} ({p_text(best['p_value'])}, uncorrected)."
+        )
 
     controls = {"bins": _menu(BINNINGS), "trait": _menu(table["trait"].unique())}
     left = 0.1 + 0.01 * min(table["system"].str.len().max() + 6, 45)
@@ -342,8 +358,8 @@ def _menu(options: Iterable[str], value: str | None = None) -> Dropdown:
     return menu
 
 
-def _words(name: str, **values: object) -> str:
-    return wording.entry("explorers", "caption", name).fill(values)
+def _each(numbers: pd.Series) -> str:
+    return ", ".join(f"{name} {number:.2f}" for name, number in numbers.items())
 
 
 def _hidden_raters(panel: Panel) -> str:

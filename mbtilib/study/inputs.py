@@ -56,8 +56,10 @@ class Inputs:
         The users of MbtiBench with their posts and labels, or a simulated example if there is no release.
     rating_patterns : pandas.DataFrame
         For each `source` and `trait`, the `count` of users with each combination of the three raters' ratings.
+    ratings : pandas.DataFrame
+        A row for each rating. The items are rebuilt from counts, so they stand for nobody in particular.
     panels : dict of str to Panel
-        The ratings of each trait. Their items are rebuilt from counts, so they stand for nobody in particular.
+        The same ratings, for each trait.
     fits : dict of str to Fit
         The paper's method, fitted to each of `panels` with the release's settings.
     labels : pandas.DataFrame
@@ -116,10 +118,16 @@ class Inputs:
         ]
         return _tally(pd.DataFrame(rows))
 
+    @property
+    def ratings(self) -> pd.DataFrame:
+        """A new table of `item, source, trait, rater, rating`, rebuilt from the counts. No item is on two traits."""
+        wide = bundled.expand(self.rating_patterns).reset_index(names="item")
+        return wide.melt(["item", "source", "trait"], var_name="rater", value_name="rating")
+
     @cached_property
     def panels(self) -> dict[str, Panel]:
         """The ratings, with items that stand for nobody in particular."""
-        return read_ratings(bundled.expand(self.rating_patterns).drop(columns="source").reset_index(names="item"))
+        return read_ratings(self.ratings)
 
     @cached_property
     def user_panels(self) -> dict[str, Panel]:
@@ -216,7 +224,7 @@ class Inputs:
         `columns` may hold the arguments with which `mbtilib.softlabels` reads a table, such as `item` and `layout`.
         """
         if ratings:
-            with _saying_how_it_is_read():
+            with saying_how_it_is_read():
                 panels = read_ratings(ratings, levels or None, **columns or {})
         else:
             panels = self.panels
@@ -233,7 +241,7 @@ class Inputs:
         if runs and not corpus:
             self._need_release("Runs that are scored on MbtiBench")
         source = corpus or self.corpus
-        with _saying_how_it_is_read():
+        with saying_how_it_is_read():
             return read_corpus(source, **columns or {})
 
     def choose_stress(self, stress_run: str) -> StressCounts:
@@ -297,7 +305,7 @@ class _Account(str):
 
 
 @contextmanager
-def _saying_how_it_is_read() -> Iterator[None]:
+def saying_how_it_is_read() -> Iterator[None]:
     """Show the readers' remarks on a file as one output, marked so that a run can repeat it in the terminal."""
     lines: list[str] = []
     with listening(lines.append):

@@ -11,27 +11,26 @@ from collections.abc import Collection
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
 from IPython.display import HTML, Markdown, display
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from mbtilib import venues
 from mbtilib.caller import in_a_notebook, show_warnings_as_notes, spell_options
 from mbtilib.display import SIMULATED, own_words
 from mbtilib.errors import InputError
-from mbtilib.plots.saving import write_files
+from mbtilib.plots.saving import figure_of, write_files
 from mbtilib.plots.style import use_style
 from mbtilib.sources import bundled, release
 from mbtilib.sources.output import slug, to_csv, write_csv, write_text
 from mbtilib.sources.ownership import check_outputs
 from mbtilib.study import claims
-from mbtilib.study.claims.row import counted
-from mbtilib.study.exhibits import parameters, wording
+from mbtilib.study.claims.row import Claim, counted
+from mbtilib.study.exhibits import parameters, parts, wording
+from mbtilib.study.exhibits.parameters import OWN_DATA
 from mbtilib.study.exhibits.wording import Caption
 from mbtilib.study.inputs import Inputs
 from mbtilib.typeset.cells import as_cells
@@ -42,14 +41,11 @@ if TYPE_CHECKING:
     from mbtilib.study.exhibits.widgets import Explorer
 
 PACKAGES = ("mbtilib", "matplotlib", "numpy", "pandas", "papermill", "scikit-learn", "scipy", "seaborn", "statsmodels")
-# The columns that each section's tables fill with the project's own words, and never with a user's names.
-OWN_WORDS = {
-    "quality": ("issue", "reason"),
-    "soft-labels": ("population", "ratings"),
-    "models": ("bins", "metric", "told_apart"),
-    "dreaddit": ("comparison", "condition", "measure", "reading", "test"),
-    "protocol": ("kind", "labels"),
-}
+NO_RELEASE = (
+    "**The release is not at hand.** The release is the data that the paper's authors published. Results that need "
+    "only counts of ratings or answers are still real, because this project keeps those counts. Parts that need the "
+    "posts are skipped, or use a simulated example and are marked SIMULATED."
+)
 
 
 def say(text: str) -> None:
@@ -73,14 +69,15 @@ def say(text: str) -> None:
     display(_as_prose(text))
 
 
-def show(table: pd.DataFrame) -> None:
+def show(table: pd.DataFrame | pd.Series, digits: int = 3) -> None:
     """Show a table in a notebook, without saving it.
 
     Parameters
     ----------
-    table : pandas.DataFrame
-        The table. Its index is not shown, and neither are any rows after the first 100. Numbers get three decimals at
-        most, and a p-value is never rounded to 0.
+    table : pandas.DataFrame or pandas.Series
+        The table. Its index is shown if it has a name. Rows after the first 100 are not shown.
+    digits : int, default 3
+        The most decimals to print. A p-value is never rounded to 0.
 
     See Also
     --------
@@ -91,7 +88,7 @@ def show(table: pd.DataFrame) -> None:
     >>> mbtilib.study.section.show(pd.DataFrame({"p_value": [1e-9]}))
     <IPython.core.display.HTML object>
     """
-    display(HTML(to_html(as_cells(table, 3))))
+    display(HTML(to_html(as_cells(_with_index(table), digits))))
 
 
 class Section:
@@ -135,6 +132,8 @@ class Section:
         Save a file without showing it.
     observe(name, text, ...)
         Show a finding and record it.
+    begin_part(title, needs=, run_if=), end_part()
+        Skip the cells between these two if their data are missing.
     finish(verdict="")
         Check the section's claims and record the run.
 
@@ -154,9 +153,11 @@ class Section:
 
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
         show_warnings_as_notes()
+        parts.run_cells()
         self.name = name
         run = json.loads(os.environ.get(parameters.RUN_VARIABLE, "{}"))
         defaults = parameters.in_kernel(namespace)
+        parameters.check_spelling(namespace, defaults, name)
         missing = [f"`{key}`" for key in parameters.SET_BY_THE_RUN if key not in defaults]
         if missing:
             raise InputError(
@@ -178,11 +179,13 @@ class Section:
         self._exhibits: dict[str, dict[str, Any]] = {}
         self._observations: dict[str, str] = {}
         self._record: dict[str, Any] = {}  # `finish` fills it in
-        self.inputs = Inputs(release.available(offline=self.parameters.pop("offline")))
+        self._skipped: dict[str, dict[str, str]] = {}
+        is_offline = self.parameters.pop("offline") or name.startswith(OWN_DATA)
+        self.inputs = Inputs(release.available(offline=is_offline))
         self.simulated = self.inputs.release is None
         self.simulated_corpus = self.simulated and not self.parameters.get("corpus")
-        if self.simulated:
-            say(wording.notice("no-release"))
+        if self.simulated and not name.startswith(OWN_DATA):
+            say(NO_RELEASE)
 
     def table(
         self,
@@ -194,6 +197,7 @@ class Section:
         simulated: bool = False,
         note: str = "",
         digits: int = 3,
+        capitalize: Collection[str] = (),
         layout: pd.DataFrame | None = None,
     ) -> None:
         """Show a table and save it under `tables/`, as CSV and as LaTeX.
@@ -203,11 +207,11 @@ class Section:
         name : str
             The name of the files, without an ending. A second table of the same name replaces the first.
         table : pandas.DataFrame
-            The table. Its index is neither shown nor saved. Grouped headings, SDs, marks and footnotes are given as for
-            `mbtilib.to_latex`. Headings in lower case are put into words, so `best_system` is printed as "Best system".
+            The table. An index that has a name is kept, as the first column. Grouped headings, SDs, marks and footnotes
+            are given as for `mbtilib.to_latex`. Headings in lower case are put into words, so `best_system` is printed
+            as "Best system".
         title : str, optional
-            The first sentence of the caption, without a full stop. The study's own notebooks leave it out, or pass the
-            result of `caption`, to use the caption that is written for them.
+            The first sentence of the caption, without a full stop. The default is `name`.
         paper : str, default ""
             The paper's exhibit that this table stands for, such as "Table 2".
         simulated : bool, default False
@@ -216,13 +220,16 @@ class Section:
             Sentences that follow the title in the caption.
         digits : int, default 3
             The most decimals to print. The CSV file keeps ten significant digits.
+        capitalize : collection of str, default ()
+            The columns whose text is printed with a capital letter. Other text is printed as it is.
         layout : pandas.DataFrame, optional
             A table to print in place of `table`. The CSV file still has `table`, so the two may then differ.
         """
         title, note, simulated = self._captioned(name, table, title, note, simulated)
         exhibit = _exhibit("table", name, title, paper, note, ["csv", "tex"])
-        printed = table if layout is None else layout
-        shown = as_cells(_with_capitals(printed, OWN_WORDS.get(self.name, ())), digits)
+        table = _with_index(table)
+        printed = table if layout is None else _with_index(layout)
+        shown = as_cells(_with_capitals(printed, capitalize), digits)
         csv, tex = self._hand_in(exhibit)
         write_text(tex, table_floats(shown, _caption(exhibit), f"tab:{slug(name)}", self._venue))
         _save_table(csv, table, simulated)
@@ -238,21 +245,21 @@ class Section:
         name : str
             The name of the file, with its ending.
         text : str or pandas.DataFrame
-            The content of the file. A DataFrame is saved as CSV, without its index.
+            The content of the file. A DataFrame is saved as CSV, with its index if that has a name.
         title : str
             A few words that say what the file holds. The notebook shows them with the file's path.
         """
         path = f"own/{name}"
         (saved,) = self._hand_in({"kind": "table", "title": title, "paper": "", "files": [path]})
-        write_text(saved, text if isinstance(text, str) else to_csv(text))
+        write_text(saved, text if isinstance(text, str) else to_csv(_with_index(text)))
         display(HTML(f"<p>{html.escape(title)}: saved as <code>{html.escape(str(self._published / path))}</code>.</p>"))
         self._save_record()
 
     def figure(
         self,
         name: str,
-        axes: Axes | np.ndarray,
-        table: pd.DataFrame,
+        axes: Any,
+        table: pd.DataFrame | None = None,
         title: str | Caption | None = None,
         *,
         paper: str = "",
@@ -262,19 +269,19 @@ class Section:
     ) -> None:
         """Show a figure and save it under `figures/`, with the table that it plots and a LaTeX snippet.
 
-        The figure is saved as PNG and in each of the notebook's `formats`, and is then closed.
+        The figure is saved as PNG and in each of the notebook's `formats`, and is then closed. It keeps the size that
+        you gave it. A figure whose width you did not choose is fitted to the column or the page of the `venue`.
 
         Parameters
         ----------
         name : str
             The name of the files, without an ending. A second figure of the same name replaces the first.
-        axes : matplotlib.axes.Axes or numpy.ndarray of Axes
-            The axes that a plot returned. The whole figure that holds them is saved.
-        table : pandas.DataFrame
+        axes : Figure, Axes, array of Axes, or a seaborn grid
+            What a plot returned. The whole figure that holds it is saved.
+        table : pandas.DataFrame, optional
             The numbers that the figure shows, which are saved as CSV.
         title : str, optional
-            The first sentence of the caption, without a full stop. The study's own notebooks leave it out, or pass the
-            result of `caption`, to use the caption that is written for them. It is not drawn in the picture.
+            The first sentence of the caption, without a full stop. The default is `name`. It is not drawn.
         paper : str, default ""
             The paper's exhibit that this figure stands for, such as "Figure 9".
         simulated : bool, default False
@@ -284,25 +291,24 @@ class Section:
         warning : str, default ""
             A caution that ends the caption. It is also drawn in the picture, which may be shared without its caption.
         """
-        first = axes if isinstance(axes, Axes) else axes.flat[0]
-        figure = cast(Figure, first.figure)
+        figure = figure_of(axes)
         formats = list(dict.fromkeys(["png", *self.parameters.get("formats", ())]))
         title, note, simulated = self._captioned(name, table, title, f"{note} {warning}".strip(), simulated)
-        exhibit = _exhibit("figure", name, title, paper, note, [*formats, "csv", "tex"])
-        *pictures, csv, tex = self._hand_in(exhibit)
+        endings = [*formats, "tex"] if table is None else [*formats, "csv", "tex"]
+        exhibit = _exhibit("figure", name, title, paper, note, endings)
+        files = dict(zip(endings, self._hand_in(exhibit), strict=True))
         stamp = f"{SIMULATED} {warning}" if simulated else warning
-        if stamp.strip():
-            figure.supxlabel(stamp.strip(), color="#B00020", wrap=True)
-        write_files(figure, dict(zip(formats, pictures, strict=True)), self._venue)
+        write_files(figure, {ending: files[ending] for ending in formats}, self._venue, stamp.strip())
         width = figure.get_figwidth()
         plt.close(figure)
-        _save_table(csv, table, simulated)
+        if table is not None:
+            _save_table(files["csv"], _with_index(table), simulated)
         included = f"figures/{slug(name)}.{'pdf' if 'pdf' in formats else 'png'}"
-        write_text(tex, figure_float(included, width, _caption(exhibit), f"fig:{slug(name)}", self._venue))
+        write_text(files["tex"], figure_float(included, width, _caption(exhibit), f"fig:{slug(name)}", self._venue))
 
-        exhibit["alt"] = _alt_text(f"{title}. {note}".strip(), first)
+        exhibit["alt"] = _alt_text(f"{title}. {note}".strip(), figure.axes[0])
         exhibit["width"] = int(width * 135)  # pixels on a screen
-        picture = b64encode(pictures[0].read_bytes()).decode()
+        picture = b64encode(files["png"].read_bytes()).decode()
         about = {"image/png": {"width": exhibit["width"], "alt": exhibit["alt"]}, "anchor": exhibit["anchor"]}
         display({"image/png": picture, "text/plain": exhibit["alt"]}, metadata=about, raw=True)
         say(f"**{title}.** {note}")
@@ -324,6 +330,36 @@ class Section:
         if not simulated:
             self._observations[name] = " ".join(re.sub(r"(?m)^- |\*", "", text).split())  # without its markup
             self._save_record()
+
+    def begin_part(self, title: str, *, needs: str, run_if: object) -> None:
+        """Begin a part of the notebook that needs data which may be missing. It runs or is skipped as a whole.
+
+        If `run_if` is false, the notebook says so here, and skips every cell up to the one that calls `end_part`.
+        The report of a run lists the part as skipped, and its page leaves out those cells and their prose.
+
+        Parameters
+        ----------
+        title : str
+            What the part does, such as "Predicting stress from the ratings".
+        needs : str
+            What it needs, such as "the release".
+        run_if : object
+            Whether that is at hand, such as `study.inputs.release`.
+        """
+        self._skipped.pop(title, None)
+        if not run_if:
+            anchor = f"skipped-{slug(title)}"
+            self._skipped[title] = {"title": title, "needs": needs, "anchor": anchor}
+            display(
+                _as_prose(f"**Skipped: {title}.** This part needs {needs}."),
+                metadata={"anchor": anchor, parts.SKIPPED: True},
+            )
+            parts.skip_cells()
+        self._save_record()
+
+    def end_part(self) -> None:
+        """End the part that `begin_part` began. This call needs a cell of its own."""
+        parts.run_cells()
 
     def caption(self, name: str, /, **values: Any) -> Caption:
         """Fill in one of the captions in `mbtilib/study/wording/`. Its first paragraph is the title."""
@@ -382,14 +418,12 @@ class Section:
         if verdict:
             say(verdict)
         if checked:
-            changed = parameters.as_typed(self._changed)
-            text = wording.notice("verdicts", claims=checked, counted=counted(checked), changed=changed)
-            display(_as_prose(text), metadata={"anchor": "verdict"})
+            display(_as_prose(_verdicts(checked)), metadata={"anchor": "verdict"})
 
     def _save_record(self) -> None:
         """Once the section has finished. What it hands in after its verdict is then recorded too."""
         if self._record:
-            record = self._record | {"exhibits": list(self._exhibits.values())}
+            record = self._record | {"exhibits": list(self._exhibits.values()), "skipped": list(self._skipped.values())}
             text = json.dumps(record, indent=1, ensure_ascii=False, default=str)
             write_text(self._out / "records" / f"{self._section}.json", text)
 
@@ -400,7 +434,7 @@ class Section:
         return entry.fill({"parameters": self.parameters, "release_missing": self.simulated} | values), simulated
 
     def _captioned(
-        self, name: str, table: pd.DataFrame, title: str | Caption | None, note: str, simulated: bool
+        self, name: str, table: pd.DataFrame | None, title: str | Caption | None, note: str, simulated: bool
     ) -> Caption:
         if isinstance(title, str):
             caption = Caption(title, "", False)
@@ -429,6 +463,22 @@ class Section:
         if vars(self.inputs).get("benchmark_replies") is not None:  # asking for the attribute would load the logs
             hashes |= release.registry("logs")
         return hashes
+
+
+def _verdicts(checked: list[Claim]) -> str:
+    lines = ["These verdicts rest on the paper's own settings and data, whatever was changed above.", ""]
+    for each in checked:
+        if each.headline:
+            lines.append(f"- **{each.status.capitalize()}.** {each.claim} *{each.recomputed or each.note}*")
+    lines += ["", f"In all, this section checks {counted(checked)}."]
+    return "\n".join(lines)
+
+
+def _with_index(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
+    """A table whose first columns are the named levels of its index, unless it has such columns already."""
+    table = pd.DataFrame(table)
+    named = [name for name in table.index.names if name is not None and name not in table]
+    return table.reset_index(named) if named else table
 
 
 def _with_capitals(table: pd.DataFrame, columns: Collection[str]) -> pd.DataFrame:

@@ -17,7 +17,7 @@ import mbtilib
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")]
 EXPLORERS = """from mbtilib.study import explore
-display(explore.em_steps(study.inputs.panels), explore.answer_rule(study.inputs.stress))"""
+display(explore.em_steps(study.inputs.panels), explore.one_guess(study.inputs.labels))"""
 HOSTILE = "<img src=x onerror=document.title=1>"
 
 

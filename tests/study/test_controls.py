@@ -9,8 +9,7 @@ import mbtilib
 from mbtilib import metrics
 from mbtilib.core import graded
 from mbtilib.labels.simulate import as_panel, graded_ratings, two_types
-from mbtilib.scoring import conditions
-from mbtilib.study import dreaddit, models, quality, signal, soft_labels
+from mbtilib.study import models, quality, signal, soft_labels
 from mbtilib.study.claims.soft_labels import beyond_the_controls
 
 pytestmark = [pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning"), pytest.mark.usefixtures("split_once")]
@@ -76,32 +75,6 @@ def test_the_ceiling_is_what_knowing_the_simulated_trait_scores(slope):
     found = models.noise_ceiling(fit).set_index("metric")["value"]
     assert found["rmse"] == pytest.approx(metrics.rmse(labels, expected), rel=0.06)
     assert found["s_rmse"] == pytest.approx(metrics.s_rmse(labels, expected), rel=0.06)
-
-
-@pytest.mark.parametrize(("skill", "criterion"), [(0, 0), (0, -0.8), (1, 0)])
-def test_detection_tells_a_change_of_threshold_from_one_of_skill(skill, criterion):
-    rng = np.random.default_rng(0)
-    stressed = rng.random(2000) < 0.5
-    tables = []
-    for name, d, c in ("none", 1, 0.2), ("soft", 1 + skill, 0.2 + criterion):
-        said = np.where(rng.normal(size=2000) + d * (stressed - 0.5) > c, "yes", "no")
-        columns = {"item": range(2000), "truth": np.where(stressed, "yes", "no"), "first": said, "final": said}
-        tables.append(pd.DataFrame(columns).assign(condition=name, round=1))
-    found = dreaddit.detection(conditions.count(pd.concat(tables))).query("condition == 'soft'").set_index("measure")
-    for measure, change in ("d′", skill), ("criterion", criterion):
-        assert found.loc[measure, "change_low"] < change < found.loc[measure, "change_high"]
-        assert found.loc[measure, "change_high"] - found.loc[measure, "change_low"] < 0.5
-
-
-def test_soft_profiles_gain_nothing_where_the_hard_label_is_all_there_is_to_know():
-    rng = np.random.default_rng(0)
-    soft = rng.random(300)
-    truth = pd.Series(np.where((soft > 0.5) ^ (rng.random(300) < 0.2), "yes", "no"))
-    kinds = {"soft": soft, "hard": soft.round()}
-    rows = [pd.DataFrame({"item": range(300), "prediction": v, "labels": k, "system": k}) for k, v in kinds.items()]
-    right = dreaddit.held_out(pd.concat(rows).assign(model="m", trait="E/I"), truth)
-    found = dreaddit.signal_table(right).set_index("system")
-    assert found.loc["soft", "low"] <= 0
 
 
 def corpus_of(labels, cue, sources=2, seed=0):

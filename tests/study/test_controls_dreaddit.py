@@ -1,7 +1,6 @@
-"""The stress notebook's statistics, on simulated data in which the claim is false, and in which it holds.
+"""The stress notebook's statistics, on simulated data in which the claim is false, and in which it holds."""
 
-`test_controls.py` has the controls for the threshold and skill, and for the gain of soft scores over hard labels.
-"""
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -9,10 +8,12 @@ import pytest
 from support import defined_in
 
 from mbtilib import stats
+from mbtilib.llm.answers import read_stress
 from mbtilib.scoring import conditions
 from mbtilib.study import dreaddit
 
 POSTS = 300
+book = SimpleNamespace(**defined_in("04-dreaddit.ipynb"))
 
 
 def experiments(gap, times, rounds=10):
@@ -39,7 +40,8 @@ def test_where_profiles_do_not_help_the_test_over_posts_keeps_its_level_and_the_
     over_rounds = np.array([stats.welch(soft, none)["p_value"] for none, soft in right.mean(axis=3)])
     over_posts = paired_tests(right)["p_value"]
     assert (over_posts < 0.05).mean() < 0.09 and (over_rounds < 0.05).mean() > 0.5
-    assert list(dreaddit.gaps(counts_of(right[0]))["p_value"]) == pytest.approx([over_rounds[0], over_posts[0]])
+    in_the_notebook = [test(counts_of(right[0]), "first")["p_value"][0] for test in (book.over_rounds, book.over_posts)]
+    assert in_the_notebook == pytest.approx([over_rounds[0], over_posts[0]])
 
 
 @pytest.mark.slow
@@ -50,7 +52,7 @@ def test_the_test_over_rounds_keeps_its_level_where_only_rerunning_differs():
 
 @pytest.mark.slow
 def test_the_detectable_gap_is_found_four_times_in_five_and_half_of_it_usually_is_not():
-    gap = defined_in("04-dreaddit.ipynb")["detectable"](paired_tests(experiments(0.08, 20))).mean() / 100
+    gap = book.detectable(paired_tests(experiments(0.08, 20)), 0.8, 0.05).mean() / 100
     assert (paired_tests(experiments(gap, 400))["p_value"] < 0.05).mean() == pytest.approx(0.8, abs=0.05)
     assert (paired_tests(experiments(gap / 2, 100))["p_value"] < 0.05).mean() < 0.4
 
@@ -59,15 +61,13 @@ def test_the_detectable_gap_is_found_four_times_in_five_and_half_of_it_usually_i
 @pytest.mark.parametrize(("gap", "least", "most"), [(0, 0, 0.08), (0.15, 0.9, 1)])
 def test_the_exact_test_is_seldom_significant_without_a_gap_and_finds_a_large_one(gap, least, most):
     new_posts_in_each_round = experiments(gap, 100, rounds=1)[:, :, 0].swapaxes(0, 1)
-    assert least <= (dreaddit.exact_tests(counts_of(new_posts_in_each_round))["p_value"] < 0.05).mean() <= most
+    assert least <= (book.exact_tests(counts_of(new_posts_in_each_round), "first")["p_value"] < 0.05).mean() <= most
 
 
 @pytest.mark.parametrize(("reasoning", "differing"), [("The writer sounds tense.", 0), ("There is no doubt.", 1)])
 def test_the_readings_differ_only_where_the_reasoning_holds_the_other_answer(reasoning, differing):
     replies = [f"{reasoning} [[{answer}]]" for answer in ("yes", "no")]
-    assert (
-        sum(dreaddit.read_stress(each, "first") != dreaddit.read_stress(each, "final") for each in replies) == differing
-    )
+    assert sum(read_stress(each, "first") != read_stress(each, "final") for each in replies) == differing
 
 
 def test_profiles_that_are_passed_on_as_rated_are_not_called_reversed():
@@ -85,10 +85,33 @@ def test_soft_scores_beat_badly_cut_labels_either_way_and_the_median_cut_only_if
     soft = pd.DataFrame(rng.random((POSTS, 4)))
     stressed = soft.mean(axis=1) > 0.5 if degrees_matter else soft[0] > 0.5
     truth = stressed ^ (rng.random(POSTS) < 0.1)
-    kinds = {"soft": soft, "hard": soft > 0.95, "median cut": soft.rank(pct=True) > 0.5}
-    profiles = pd.concat({k: v.astype(float).stack() for k, v in kinds.items()}, names=["labels", "item", "trait"])
-    right = dreaddit.held_out(profiles.reset_index(name="prediction").assign(model="m", system="s"), truth)
-    right = right.droplevel([0, 2], axis=1)
+    ratings = soft.rename_axis(index="item", columns="trait").stack().reset_index(name="prediction")
+    kinds = {"soft": ratings, "hard": ratings.assign(prediction=1.0 * (ratings["prediction"] > 0.95))}
+    kinds["median cut"] = book.median_cut(ratings, "average")
+    right = {kind: book.percent_right(each, truth.map({True: "yes", False: "no"}), 0) for kind, each in kinds.items()}
     assert stats.paired_t(right["soft"], right["hard"])["low"] > 0
     assert stats.paired_t(right["median cut"], right["hard"])["low"] > 0
     assert (stats.paired_t(right["soft"], right["median cut"])["low"] > 0) == degrees_matter
+
+
+@pytest.mark.parametrize(("skill", "criterion"), [(0, 0), (0, -0.8), (1, 0)])
+def test_detection_tells_a_change_of_threshold_from_one_of_skill(skill, criterion):
+    rng = np.random.default_rng(0)
+    stressed = rng.random(2000) < 0.5
+    tables = []
+    for name, d, c in ("none", 1, 0.2), ("soft", 1 + skill, 0.2 + criterion):
+        said = np.where(rng.normal(size=2000) + d * (stressed - 0.5) > c, "yes", "no")
+        columns = {"item": range(2000), "truth": np.where(stressed, "yes", "no"), "first": said, "final": said}
+        tables.append(pd.DataFrame(columns).assign(condition=name, round=1))
+    found = book.detection(conditions.count(pd.concat(tables)), "first", 0).loc["change"]
+    for measure, change in ("d′", skill), ("criterion", criterion):
+        low, high = found.loc[(measure, "soft"), ["low", "high"]]
+        assert low < change < high and high - low < 0.5
+
+
+def test_soft_profiles_gain_nothing_where_the_hard_label_is_all_there_is_to_know():
+    rng = np.random.default_rng(0)
+    soft = pd.DataFrame({"item": range(POSTS), "trait": "E/I", "prediction": rng.random(POSTS)})
+    truth = pd.Series(np.where((soft["prediction"] > 0.5) ^ (rng.random(POSTS) < 0.2), "yes", "no"))
+    right = {"soft": book.percent_right(soft, truth, 0), "hard": book.percent_right(soft.round(), truth, 0)}
+    assert book.gains({"m": right}, "soft", "hard")["low"][0] <= 0

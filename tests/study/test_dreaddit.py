@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,8 @@ from support import defined_in
 from mbtilib.scoring import conditions
 from mbtilib.scoring.conditions import NO_ANSWER
 from mbtilib.study import dreaddit
+
+book = SimpleNamespace(**defined_in("04-dreaddit.ipynb"))
 
 
 def test_counts_give_what_the_raw_answers_give():
@@ -26,29 +30,20 @@ def test_counts_give_what_the_raw_answers_give():
     ]
     answers = pd.DataFrame(rows, columns=["item", "condition", "round", "truth", "first"])
     counts = conditions.count(answers.assign(final=answers["first"]))
-    welch, paired = dreaddit.gaps(counts, "final")["p_value"]
+    welch, paired = (test(counts, "final")["p_value"][0] for test in (book.over_rounds, book.over_posts))
     assert welch == pytest.approx(stats.ttest_ind(*right.mean(axis=2), equal_var=False).pvalue)
     assert paired == pytest.approx(stats.ttest_rel(*right.mean(axis=1)).pvalue)
-    assert list(dreaddit.exact_tests(counts, "final")["only_a"]) == list((right[1] & ~right[0]).sum(axis=1))
+    assert list(book.exact_tests(counts, "final")["only_a"]) == list((right[1] & ~right[0]).sum(axis=1))
 
 
 def test_figure_9_and_its_tests(counted):
-    assert list(dreaddit.scores(counted.stress).query("round.isna()")["value"].round(2)) == [
-        72.13,
-        73.37,
-        74.0,
-        71.95,
-        72.4,
-        73.73,
-    ]
-    assert list(dreaddit.scores(counted.stress, "final")["value"].round(2))[:3] == [73.73, 74.37, 74.73]
-    tests = dreaddit.gaps(counted.stress, "first").set_index(["test", "comparison"])
-    assert list(tests.loc["welch", "p_value"].round(3)) == [0.007, 0.013, 0.342]
-    assert list(tests.loc[("paired by post", "soft - none"), ["estimate", "low", "high"]]) == pytest.approx(
-        [1.9, -3.1, 6.8], abs=0.05
-    )
-    assert round(tests.loc[("paired by post", "soft - none"), "p_value"], 3) == 0.458
-    exact = dreaddit.exact_tests(counted.stress, "first")
+    first, final = (list(conditions.summary(counted.stress, each)["value"].round(2)) for each in ("first", "final"))
+    assert first == [72.13, 73.37, 74.0, 71.95, 72.4, 73.73] and final[:3] == [73.73, 74.37, 74.73]
+    assert list(book.over_rounds(counted.stress, "first")["p_value"].round(3)) == [0.007, 0.013, 0.342]
+    paired = book.over_posts(counted.stress, "first").set_index("comparison").loc["soft - none"]
+    assert list(paired[["estimate", "low", "high"]]) == pytest.approx([1.9, -3.1, 6.8], abs=0.05)
+    assert round(paired["p_value"], 3) == 0.458
+    exact = book.exact_tests(counted.stress, "first")
     assert len(exact) == 30 and exact["p_value"].min() > 0.05
     readings = counted.stress.readings
     answered = readings[readings["final"] != NO_ANSWER]
@@ -64,22 +59,32 @@ def test_soft_profiles_in_the_logs_are_reversed(counted):
 
 
 def test_what_soft_scores_gain_over_hard_labels(real):
-    found = dreaddit.signal_table(dreaddit.held_out(real.profiles, real.stress_truth)).dropna()
+    right = {}
+    for (model, labels), ratings in real.profiles.fillna({"prediction": 0.5}).groupby(["model", "labels"]):
+        right.setdefault(model, {})[labels] = book.percent_right(ratings, real.stress_truth, 0)
+    found = book.gains(right, "soft", "hard")
     assert list(found["accuracy"]) == pytest.approx([66.1, 71.4, 65.0], abs=0.2)
     assert list(found["p_value"]) == pytest.approx([0.12, 0, 0], abs=0.01)
 
 
 def test_profiles_move_the_threshold(counted):
-    found = dreaddit.detection(counted.stress).pivot(index="measure", columns="condition", values="value")
+    found = book.detection(counted.stress, "first", 0).loc["value", "estimate"].unstack()
     assert list(found.loc["d′", ["none", "hard", "soft"]].round(2)) == [1.28, 1.36, 1.29]
     assert list(found.loc["yes rate", ["none", "hard", "soft"]].round(2)) == [0.4, 0.66, 0.58]
 
 
 def test_ratings_that_separate_the_posts_predict_every_one():
     truth = pd.Series(["no", "yes"] * 10)
-    profiles = pd.DataFrame({"system": "a", "item": truth.index, "trait": "E/I", "prediction": [0.2, 0.7] * 10})
-    right = dreaddit.held_out(profiles.assign(model="a", labels="soft"), truth)
-    assert list(dreaddit.signal_table(right)["accuracy"]) == [100]
+    ratings = pd.DataFrame({"item": truth.index, "trait": "E/I", "prediction": [0.2, 0.7] * 10})
+    assert list(book.percent_right(ratings, truth, 0)) == [100] * 20
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_round_of_equal_answers_has_gaps_and_no_tests():
+    answers = pd.DataFrame({"item": [1, 2] * 2, "condition": ["none"] * 2 + ["soft"] * 2, "truth": ["yes", "no"] * 2})
+    counts = conditions.count(answers.assign(round=1, first="yes", final="yes"))
+    for test in book.over_rounds, book.over_posts:
+        assert test(counts, "final")["estimate"][0] == 0 and test(counts, "final")["p_value"].isna().all()
 
 
 def test_with_no_run_the_replies_are_the_authors():
@@ -87,15 +92,15 @@ def test_with_no_run_the_replies_are_the_authors():
 
 
 def test_the_gaps_that_the_paired_test_can_detect(counted):
-    tests = dreaddit.gaps(counted.stress).query("test == 'paired by post'")
-    assert list(defined_in("04-dreaddit.ipynb")["detectable"](tests).round(1)) == [8.1, 7.1, 6.4]
+    assert list(book.detectable(book.over_posts(counted.stress, "first"), 0.8, 0.05).round(1)) == [8.1, 7.1, 6.4]
 
 
 @pytest.mark.parametrize(("ties", "beat_the_cut"), [("average", []), ("max", []), ("min", ["gpt-4o"])])
 @pytest.mark.slow
 def test_what_the_rule_for_scores_at_the_median_changes(real, ties, beat_the_cut):
     soft = real.profiles.query("labels == 'soft'").fillna({"prediction": 0.5})
-    upper_half = soft.groupby(["model", "trait"])["prediction"].rank(method=ties, pct=True) > 0.5
-    halves = soft.assign(prediction=upper_half.astype(float), labels="hard", system="cut")
-    found = dreaddit.signal_table(dreaddit.held_out(pd.concat([soft, halves]), real.stress_truth))
-    assert list(found.query("low > 0")["system"].str.removesuffix(" zero-shot")) == beat_the_cut
+    right = {}
+    for model, ratings in soft.groupby("model"):
+        kinds = {"soft": ratings, "cut": book.median_cut(ratings, ties)}
+        right[model] = {kind: book.percent_right(each, real.stress_truth, 0) for kind, each in kinds.items()}
+    assert list(book.gains(right, "soft", "cut").query("low > 0")["model"]) == beat_the_cut

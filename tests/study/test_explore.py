@@ -70,7 +70,7 @@ def test_three_ratings_give_the_figures_label(counted, tolerance):
 
 def test_controls_follow_the_traits_scale_and_raters():
     wide = long("1 2 2 1 1", "4 5 5 5 4", "3 3 1 2 3", "5 4 4 4 5").assign(trait="wide")
-    panels = read_ratings(pd.concat([wide, long("0 1", "1 1", "0 0").assign(trait="narrow")]))
+    panels = read_ratings(pd.concat([wide, long("0 1", "1 1", "0 0").assign(trait="narrow")]), scale="wide=1,5")
     explorer = explore.three_ratings(panels)
     for at, place in enumerate([4, 3, 3, 3, 4], start=1):
         explorer.controls[f"rater_{at}"].value = place
@@ -86,11 +86,13 @@ def test_raters_that_do_not_fit_are_counted(make):
     assert numbers(make(read_ratings(dice)).scene.caption)[-2:] == [8, 11]
 
 
-def test_answer_rule_starts_at_the_reading_and_changes_the_verdict(counted):
-    explorer = explore.answer_rule(counted.stress, reading="final")
-    assert numbers(explorer.scene.caption)[:5] == [73.73, 74.37, 74.73, 0, 3]
-    explorer.controls["reading"].value = "first"
-    assert numbers(explorer.scene.caption)[:5] == [72.13, 73.37, 74, 2, 3]
+def test_answer_rule_counts_the_chosen_readings_p_values_below_the_level():
+    tests = pd.DataFrame({"reading": ["first", "first", "final", "final"], "comparison": ["a - b", "a - c"] * 2})
+    tests = tests.assign(test="welch", estimate=1, low=0, high=2, p_value=[0.01, 0.08, 0.2, 0.3])
+    explorer = explore.answer_rule(tests, level=0.1)
+    assert numbers(explorer.scene.caption) == [2, 2, 0.1]
+    explorer.controls["reading"].value = "final"
+    assert numbers(explorer.scene.caption) == [0, 2, 0.1]
 
 
 def test_one_guess_scores_the_guess_in_the_chosen_bins(counted):

@@ -20,7 +20,7 @@ def test_a_full_run_gives_the_headline_numbers(study_results):
     assert len(systems) == 24
     assert systems.query("s_rmse < constant").index.tolist() == [("gpt-4o-mini", "zero-shot")]
 
-    gain = table("tables/stress-paired", "comparison", "reading").loc["soft - none", "first"]
+    gain = table("tables/stress-paired", "comparison").loc["soft - none"]
     assert [round(gain[name], 1) for name in ("estimate", "low", "high")] == [1.9, -3.1, 6.8]
 
     board = table("tables/leaderboard", "system")["value"]

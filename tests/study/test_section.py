@@ -3,12 +3,14 @@
 import json
 import sys
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+import seaborn as sns
 from IPython.core.interactiveshell import InteractiveShell
 
-from mbtilib import InputError
+from mbtilib import InputError, plots
 from mbtilib.study.exercises import check
 from mbtilib.study.section import Section, say, show
 from mbtilib.typeset.cells import as_cells
@@ -24,6 +26,7 @@ def kernel(tmp_path, monkeypatch):
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path / "ipython"))
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it
     shell = InteractiveShell(user_ns={"Section": Section})
+    monkeypatch.setattr("mbtilib.study.exhibits.parts.get_ipython", lambda: shell)
 
     def run(*cells):
         for cell in cells:
@@ -128,12 +131,68 @@ def test_a_notebook_that_is_run_alone_never_replaces_its_input(tmp_path, name, s
     assert [path.read_text() for path in tmp_path.rglob("*.*")] == ["mine"]
 
 
-@pytest.mark.parametrize(("section", "condition"), [("dreaddit", "Soft"), ("mine", "soft")])
-def test_only_a_column_that_is_known_to_hold_our_own_words_gets_capitals(tmp_path, section, condition):
+def test_only_the_chosen_columns_get_capitals_and_a_named_index_is_kept(tmp_path):
     table = pd.DataFrame({"condition": ["soft"], "site": "paper", "system": "raw text", "metric": "s_rmse"})
-    Section(section, {"out": tmp_path, "offline": True, "venue": "neurips"}).table("t", table, "A table")
-    assert f"{condition} & paper & raw text & S-RMSE" in (tmp_path / "tables/t.tex").read_text(encoding="utf-8")
+    study = Section("mine", {"out": tmp_path, "offline": True, "venue": "neurips"})
+    study.table("t", table.set_index(["condition", "site"]), "A table", capitalize=["condition"])
+    assert "Soft & paper & raw text & S-RMSE" in (tmp_path / "tables/t.tex").read_text(encoding="utf-8")
     assert pd.read_csv(tmp_path / "tables/t.csv").equals(table)
+
+
+POINTS = pd.DataFrame({"x": [1, 2, 3, 4], "y": [2, 1, 4, 3], "kind": list("abab"), "trait": "E/I"})
+
+
+def resized(ax):
+    ax.figure.set_size_inches(4, 2.5)
+    return ax
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("simulated", [False, True])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda: POINTS.plot(figsize=(4, 2.5)),
+        lambda: POINTS.plot(figsize=(4, 2.5)).figure,
+        lambda: POINTS.plot(subplots=True, figsize=(4, 2.5)),
+        lambda: sns.relplot(POINTS, x="x", y="y", col="kind", hue="kind", height=2),
+        lambda: sns.jointplot(POINTS, x="x", y="y", height=3),
+        lambda: resized(plots.kappa(POINTS.assign(on=POINTS["kind"], estimate=0.5).head(2))),
+    ],
+)
+def test_a_figure_keeps_the_size_that_the_reader_gave_it(tmp_path, draw, simulated):
+    study = Section("mine", {"out": tmp_path, "offline": True, "venue": "ieee"})
+    drawn = draw()
+    inches = plt.gcf().get_size_inches()
+    study.figure("mine", drawn, title="A figure", simulated=simulated)
+    assert plt.imread(tmp_path / "figures/mine.png").shape[1::-1] == pytest.approx(300 * inches, abs=1)
+
+
+def test_a_figure_of_no_chosen_size_fills_the_venues_column(tmp_path):
+    Section("mine", {"out": tmp_path, "offline": True, "venue": "ieee"}).figure("mine", POINTS.plot(), POINTS, "A line")
+    assert plt.imread(tmp_path / "figures/mine.png").shape[1] == 300 * 3.5
+
+
+@pytest.mark.parametrize("has_data", [False, True])
+def test_a_part_runs_or_is_skipped_as_a_whole(kernel, tmp_path, has_data):
+    begin = f'study.begin_part("A part", needs="data", run_if={has_data})'
+    kernel(COMMON, 'study = Section("mine", globals())', "ran = []", begin, "ran += [1]", "ran += [2]")
+    assert kernel("study.end_part()", "ran += [3]", "study.finish()")["ran"] == ([1, 2, 3] if has_data else [3])
+    record = json.loads((tmp_path / "notebooks/scratch/records/mine.json").read_text())
+    assert [part["title"] for part in record["skipped"]] == ([] if has_data else ["A part"])
+
+
+def test_starting_the_section_again_ends_a_skipped_part(kernel):
+    start = 'study = Section("mine", globals())'
+    assert kernel(COMMON, start, 'study.begin_part("A", needs="b", run_if=None)', start, "x = 1")["x"] == 1
+
+
+@pytest.mark.parametrize(
+    "cells", [[f"{COMMON}tolerence = 0.01"], [f"{COMMON}tolerance = 0.1", "# Parameters\ntolerence = 0.01"]]
+)
+def test_a_misspelt_parameter_is_refused_with_the_near_one(kernel, cells):
+    with pytest.raises(InputError, match="`tolerence`; did you mean `tolerance`"):
+        kernel(*cells, 'Section("soft-labels", globals())')
 
 
 def test_a_number_gets_no_digit_that_it_does_not_have_and_limits_are_grouped():

@@ -17,8 +17,21 @@ INCONCLUSIVE = "inconclusive"
 NOT_RUN = "not run"
 NOT_RECOMPUTABLE = "not recomputable"
 ENTRIES = tomllib.loads(Path(__file__).with_name("claims.toml").read_text(encoding="utf-8"))
-STATUSES = ENTRIES.pop("statuses")  # what each means
-WEIGHTS = ENTRIES.pop("weights")  # likewise
+STATUSES = {
+    REPRODUCED: "Recomputed from the released files, the value rounds to the printed one, or the sentence holds.",
+    CONSISTENT: "The claim agrees with the paper's own tables, which were not recomputed.",
+    DIFFERS: "The released files, or the paper's own tables, give another number or do not bear the sentence out.",
+    INCONCLUSIVE: "The claim was checked, and the evidence settles it neither way.",
+    NOT_RUN: "This run left the claim's section out, or lacked the files that the check needs.",
+    NOT_RECOMPUTABLE: "Checking the claim needs data that the authors did not release.",
+}
+WEIGHTS = {
+    "major": "The difference bears on one of the paper's conclusions.",
+    "moderate": "The difference would mislead someone who uses the data or quotes the result.",
+    "minor": "A slip that changes nothing else.",
+}
+NEEDS_RELEASE = "Needs the release: mbtilib fetch."
+NEEDS_LOGS = "Needs the authors' logs of the models' replies: mbtilib fetch --logs."
 NOTES = {name: " ".join(text.split()) for name, text in ENTRIES.pop("notes").items()}
 
 
@@ -40,14 +53,63 @@ class Claim:
     kind: str = "sentence"
     weight: str = ""
 
+    def printed_as(self, printed: str) -> "Claim":
+        """The same row, for a number that the paper prints."""
+        kind = "cell" if self.source.startswith(("Table", "Figure")) else "sentence"
+        return replace(self, paper=printed, kind=kind)
+
     def unsettled(self, status: str, note: str = "") -> "Claim":
         """The same row, for a number that seems to differ although the evidence cannot tell."""
         return replace(self, status=status, note=note or self.note, weight="")
 
 
+@dataclass(frozen=True)
+class Statement:
+    """Something that the paper says, before it is checked. Each method gives the row for one outcome.
+
+    `source` is where the paper says it, and `says` puts it in this study's words. Ids never change. A run prints the
+    `headline` rows. `weight` is how much it would matter if the claim differed. `from_paper` means that the check
+    rests on the paper's own tables, and not on the release.
+    """
+
+    id: str
+    source: str
+    says: str
+    headline: bool = False
+    weight: str = "moderate"
+    from_paper: bool = False
+
+    def verdict(self, holds: bool | str, found: str, note: str = "") -> Claim:
+        """`holds` is true, false or a status. `note` is what else a reader needs in order to judge it."""
+        if isinstance(holds, str):
+            status = holds
+        elif holds:
+            status = CONSISTENT if self.from_paper else REPRODUCED
+        else:
+            status = DIFFERS
+        weight = self.weight if status == DIFFERS else ""
+        return Claim(self.id, self.source, self.says, found, status, note, self.says, self.headline, weight=weight)
+
+    def not_run(self, needs: str) -> Claim:
+        return self.verdict(NOT_RUN, "", needs)
+
+    def not_recomputable(self, why: str) -> Claim:
+        return self.verdict(NOT_RECOMPUTABLE, "", why)
+
+    def number(self, printed: str, value: float, note: str = "") -> Claim:
+        """The row of a printed number, which holds if `value` rounds to it."""
+        decimals = len(printed.partition(".")[2])
+        gap = abs(value - float(printed)) * 10**decimals  # in units of the last printed digit
+        found = f"{value:.{decimals + 1}f}" if decimals else f"{value:g}"
+        row = self.verdict(gap <= 0.5 + 1e-6, found, note).printed_as(printed)
+        if row.status == DIFFERS and gap < 1:
+            return replace(row, note=f"Off by one in the last digit. {note}".strip(), weight="minor")
+        return row
+
+
 @dataclass
 class Evidence:
-    """The table from which some `claims` were worked out. `exhibit` names what shows it in the section's notebook.
+    """The table from which some `claims` were worked out. `exhibit` names the figure or table that shows it.
 
     A notebook's exhibits follow its parameters, whereas this table always has the paper's settings, as the claims do.
     """

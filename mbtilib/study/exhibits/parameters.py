@@ -2,9 +2,11 @@
 
 import ast
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
+from difflib import get_close_matches
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -12,7 +14,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, TypeAda
 
 from mbtilib import venues
 from mbtilib.core.metrics import Bins
-from mbtilib.errors import InputError
+from mbtilib.errors import InputError, warn
 from mbtilib.sources import bundled
 from mbtilib.sources.ownership import paths_among
 from mbtilib.traits import DIMENSIONS, trait_name
@@ -21,6 +23,8 @@ from mbtilib.traits import DIMENSIONS, trait_name
 RUN_VARIABLE = "MBTILIB_RUN"
 # The metadata of an output that says how a user's file was read. `mbtilib run` repeats it in the terminal.
 ACCOUNT = "account"
+OWN_DATA = "your-"  # how the name starts of a notebook that is about a user's data, and not about the paper
+_INJECTED = "# Parameters\n"  # how the cell starts that papermill adds
 _PLAIN = (str, int, float, list, tuple, dict, type(None))
 
 
@@ -70,7 +74,7 @@ TYPES: dict[str, Any] = {
     **dict.fromkeys(["predictions", "corpus", "linked", "stress_run", "dictionary", "weak"], _Path),
     **dict.fromkeys(["item", "rater", "rating", "trait_column"], _Names),
     **dict.fromkeys(["text_column", "trait_columns", "run_prediction", "scale"], _Names),
-    **dict.fromkeys(["offline", "show_text", "anonymize", "embeddings", "no_header"], bool),
+    **dict.fromkeys(["offline", "show_text", "anonymize", "embeddings", "no_header", "unordered"], bool),
     "out": Annotated[str, BeforeValidator(str)],
     "formats": Annotated[list[Literal["png", "pdf", "svg"]], _List],
     "style": Annotated[str, BeforeValidator(str), AfterValidator(_style)],
@@ -81,7 +85,7 @@ TYPES: dict[str, Any] = {
     ],
     "tolerance": Annotated[float, Field(gt=0, le=1)],
     "bins": Bins,
-    "reading": Literal["first", "final"],
+    "reading": Literal["", "first", "final"],
     "runs": Annotated[list[_Path], _List],
     "levels": Annotated[list[str], _List],
     "layout": Literal["", "long", "raters-in-columns", "raters-in-rows", "levels-in-columns"],
@@ -120,7 +124,7 @@ def in_kernel(namespace: Mapping[str, Any]) -> dict[str, Any]:
             assigned = _assignments(source)
             if set(SET_BY_THE_RUN) <= set(assigned):
                 cells.append(assigned)
-                if not source.startswith("# Parameters\n"):
+                if not source.startswith(_INJECTED):
                     break
     if not cells:
         return _before_the_first_section(namespace)
@@ -132,6 +136,28 @@ def in_kernel(namespace: Mapping[str, Any]) -> dict[str, Any]:
             with suppress(ValueError):  # a computed value, such as a key from the environment, is no parameter
                 defaults[name] = ast.literal_eval(cell[name])
     return {name: defaults[name] for name in namespace if name in defaults}
+
+
+def check_spelling(namespace: Mapping[str, Any], names: Collection[str], section: str) -> None:
+    """Catch a misspelt parameter, which the notebook would pass over. `names` are those of `in_kernel`."""
+    history = namespace.get("_ih", ())
+    for earlier, source in pairwise(history):
+        if source.startswith(_INJECTED):
+            declared = list(_assignments(earlier))
+            for name in _assignments(source).keys() - declared:
+                raise InputError(_no_such_parameter(name, declared))
+    ours = _ours(section)
+    for name in set(names) - ours.keys():
+        for meant in get_close_matches(name, ours, n=1, cutoff=0.8):
+            if meant not in names:
+                raise InputError(_no_such_parameter(name, ours))
+            warn(f"The study's own cells use the parameter `{meant}`, and not `{name}`.")
+
+
+def _no_such_parameter(name: str, known: Collection[str]) -> str:
+    near = get_close_matches(name, known, n=1)
+    hint = f"did you mean `{near[0]}`?" if near else f"it has {', '.join(known)}."
+    return f"This notebook has no parameter `{name}`; {hint}"
 
 
 def _before_the_first_section(namespace: Mapping[str, Any]) -> dict[str, Any]:
@@ -202,7 +228,7 @@ def _assignments(source: str) -> dict[str, ast.expr]:
 @cache
 def _ours(section: str) -> dict[str, Any]:
     """The parameters and defaults of the study's own notebook for this section, if it has one."""
-    notebooks = [path for path in bundled.NOTEBOOKS.glob("*.ipynb") if path.stem.partition("-")[2] == section]
+    notebooks = [path for path in bundled.NOTEBOOKS.glob("*.ipynb") if path.stem.lstrip("0123456789-") == section]
     return declared(notebooks[0]) if notebooks else {}
 
 

@@ -25,7 +25,8 @@ from huggingface_hub import snapshot_download
 from to_gguf import convert
 
 import mbtilib
-from mbtilib.llm.prompts import Prompts, numbered
+from mbtilib.llm.posts import cut, numbered
+from mbtilib.llm.prompts import Prompts
 from mbtilib.llm.rated_traits import MBTI
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -108,7 +109,7 @@ def every_method(url: str, out: Path) -> Iterator[tuple[str, bool, pd.Series]]:
         chosen = {"method": method, "labels": labels, "limit": USERS[method], "constrain": constrain}
         folder = out / f"{method}-{labels}-{constrain}"
         try:
-            mbtilib.evaluate(corpus=shortened(POSTS), out=folder, **chosen, **options)
+            mbtilib.evaluate(corpus=shortened(POSTS), cut_posts=True, out=folder, **chosen, **options)
         except mbtilib.InputError as error:  # a run stops early if nearly every reply is cut off
             print(error)
         statuses = pd.read_csv(folder / "predictions.csv")["status"]
@@ -132,11 +133,11 @@ def overflow(url: str, folder: Path) -> Iterator[tuple[str, pd.Series, pd.Series
     }
     for name, (method, limit, users) in cases.items():
         options = OPTIONS | {"base_url": url, "out": folder / "overflow", "dimensions": "E/I", "constrain": True}
-        run = mbtilib.evaluate(corpus=users, method=method, limit=limit, **options)
+        run = mbtilib.evaluate(corpus=users, method=method, limit=limit, cut_posts=True, overwrite=True, **options)
         statuses = run.table.set_index("item")["status"]
         lengths = {}
         for item, posts in users.set_index("id")["posts"][statuses.index].items():
-            system, turns, _ = Prompts(constrain=True).rating(method, "soft", MBTI["E/I"], numbered(posts))
+            system, turns, _ = Prompts(constrain=True).rating(method, "soft", MBTI["E/I"], numbered(cut(posts)))
             messages = [{"role": "system", "content": system}]
             for turn in turns:
                 messages += [{"role": "user", "content": turn}, {"role": "assistant", "content": '{"choice": "A"}'}]

@@ -25,6 +25,14 @@ def evaluate(
     dimensions: Annotated[str | None, Option(metavar="E/I,...", help="Rate only these traits.")] = None,
     poles: Annotated[Path | None, Option(metavar="FILE", help="For other traits: a table of trait, low, high.")] = None,
     scale: options.Scale = None,
+    cut_posts: Annotated[
+        bool | None,
+        Option(
+            "--cut-posts/--whole-posts",
+            help="Drop very short posts and cut the rest to 80 tokens, as the paper does.",
+            show_default="cut for MbtiBench only",
+        ),
+    ] = None,
     name: Annotated[str | None, Option(help="What to call the model in tables.")] = None,
     **_: Any,
 ) -> None:

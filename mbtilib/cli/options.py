@@ -96,6 +96,7 @@ def of_requests(
     extra_body: Annotated[str | None, Option(metavar="JSON", help="More request fields; null leaves one out.")] = None,
     max_tokens: Annotated[int, Option(help="The longest reply. Reasoning models need more.")] = 1024,
     timeout: Annotated[float, Option(help="Seconds to wait for one reply.")] = 300,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace another run's tables in that folder.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Only show a prompt, and count requests and tokens.")] = False,
 ) -> None:
     """How to ask a model."""

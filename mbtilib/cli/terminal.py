@@ -47,7 +47,7 @@ def show_run(result: Any) -> None:
         print(_CONTROLS.sub("?", result.report))
         return
     if len(result.scores):
-        show("Scores, with the share of replies that was read", result.scores)
+        show("Scores, with the share of questions whose answer was read", result.scores)
     print(_CONTROLS.sub("?", result.report))
     if not result.complete:
         sys.exit(

@@ -1,7 +1,8 @@
 """The fields of a request that we add and can do without, and what is sent when a server refuses one.
 
 Servers word their refusals as they please, so we go only by which field is named. A wrong guess costs one request,
-because the client keeps a change only once the server has accepted it.
+because the client keeps a change only once the server has accepted it. The token limit guards the user's money, so it
+may change its name but is never left out.
 """
 
 import re
@@ -28,12 +29,11 @@ def _system_as_user(messages: list[dict[str, str]]) -> Request:
 
 
 NEWER_LIMIT = "max_completion_tokens"
-_LIMIT = r"max\w*.?tokens"
+LIMIT_NAMES = r"max\w*.?tokens"
 _SYSTEM = r"\bsystem\b|roles must alternate|developer instruction"
 ADAPTATIONS = (
     Adaptation("temperature", "temperature", "`temperature`; the server's default applies, so rounds may differ"),
-    Adaptation("max_tokens", _LIMIT, f"`max_tokens`; {NEWER_LIMIT} is sent", lambda limit: {NEWER_LIMIT: limit}),
-    Adaptation(NEWER_LIMIT, _LIMIT, f"`{NEWER_LIMIT}`; only the server's own limit ends a reply"),
+    Adaptation("max_tokens", LIMIT_NAMES, f"`max_tokens`; {NEWER_LIMIT} is sent", lambda limit: {NEWER_LIMIT: limit}),
     Adaptation("top_logprobs", "logprobs", "20 `top_logprobs`; the likeliest 5 count", lambda _: {"top_logprobs": 5}),
     Adaptation("maxLength", "max.?length", "`maxLength`; only the token limit bounds the reasoning"),
     Adaptation("strict", r"\bstrict\b", "`strict`; a reply may stray from the schema"),

@@ -12,14 +12,14 @@ import pandas as pd
 from scipy.special import softmax
 
 from mbtilib.llm.mentions import without_mentions, without_scales
-from mbtilib.llm.reasoning import outside_think_tags, reasoning_end, visible
+from mbtilib.llm.reasoning import reasoning_end, visible
 from mbtilib.llm.replies import Reply
 from mbtilib.scoring.conditions import NO_ANSWER, READINGS, Reading
 from mbtilib.sources.predictions import OK, UNREADABLE
 from mbtilib.traits import DIMENSIONS, HIGHEST_SCORE, LOWEST_SCORE, score_to_soft
 
 _NUMBER = r"[-+−]?\d+(?:[.,]\d+)?"
-_AUTHORS_SCORE = r"(10(?:\.0{1,3})?|\d(?:\.\d{1,3})?)"
+_AUTHORS_SCORE = r"(10(?:\.0{1,3})?|[0-9](?:\.[0-9]{1,3})?)"
 _OUT_OF_NINE = r"(?:\s*/\s*9)?"
 # As in `[[7]]` or `[[**Score: 7/9**]]`.
 _SCORE = rf"\[\[[\s*]*(?:score\s*[:=]\s*)?({_NUMBER}){_OUT_OF_NINE}[\s*]*\]\]"
@@ -80,19 +80,19 @@ def as_object(*texts: str) -> dict[str, object] | None:
     return None
 
 
-def _answering(reply: str | None, names: tuple[str, ...], usual: str, *, as_released: bool = False) -> str:
+def _answering(reply: str | None, names: tuple[str, ...], usual: str) -> str:
     """The part of a reply that holds its answer.
 
     That is one of the named fields, if the reply is JSON, or if its prose quotes such a field and no answer in the
-    `usual` form follows. Otherwise it is all the visible text. `as_released` leaves newer drafts and all mentions in.
+    `usual` form follows. Otherwise it is all the visible text.
     """
-    said = outside_think_tags(reply) if as_released else visible(reply)
+    said = visible(reply)
     if reply and "{" in reply:
         fields = as_object(reply, said) or {}
         for name in names:
             if name in fields:
                 return str(fields[name])
-    text = said if as_released else without_mentions(said)
+    text = without_mentions(said)
     quoted = _last_quoted_field(text, names)
     if quoted and not re.search(usual, text[quoted.end() :], re.I):
         return quoted[1]
@@ -154,15 +154,15 @@ def _names_the_pole(word: str, letter: str, name: str) -> bool:
 def read_stress(reply: str | None, reading: Reading = "final") -> str | None:
     """Read `yes` or `no` out of a reply, or None if it holds no answer.
 
-    The reading `final` takes the last bracketed answer. `first`, which is the release's rule, takes the first word that
-    is yes or no. Of a reply in JSON, both take the `verdict`.
+    The reading `final` takes the last bracketed answer, or the `verdict` of a reply in JSON. `first`, which is the
+    release's rule, takes the first word that is yes or no, wherever it stands.
 
     >>> [read_stress("No doubt about it. [[yes]]", reading) for reading in ("first", "final")]
     ['no', 'yes']
     """
     if reading == "first":
-        text = _answering(reply, _CHOICE_FIELDS, _YES_NO, as_released=True)
-        found = _YES_NO_WORD.search(f" {text.translate(_TO_WORDS).lower()} ")
+        words = (reply or "").translate(_TO_WORDS).lower()
+        found = _YES_NO_WORD.search(f" {words} ")
         return found[1] if found else None
     answer = _last_answer(reply, _CHOICE_FIELDS, _YES_NO, _BARE_YES_NO)
     return answer.lower() if answer else None
@@ -190,7 +190,7 @@ def read_as_the_authors(reply: str, trait: str, labels: str) -> float | None:
     """A prediction by the release's rule, which gave the paper's tables. A score of 0 or 10 falls outside 0 to 1."""
     if labels == "hard":
         for pole, (option, letter) in enumerate(zip("ab", DIMENSIONS[trait].poles, strict=True)):
-            if re.fullmatch(rf"choice: *({option}|<{option}>|{letter})", reply, re.I):
+            if reply.lower() in (f"choice: {option}", f"choice: <{option}>", f"choice: {letter.lower()}"):
                 return float(pole)
         return None
     found = re.search(rf"\[\[{_AUTHORS_SCORE}\]\]", reply) or re.search(rf"\[{_AUTHORS_SCORE}\]", reply)

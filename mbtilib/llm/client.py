@@ -5,7 +5,8 @@ import json
 import os
 import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from itertools import count
@@ -17,13 +18,22 @@ import openai
 
 from mbtilib.caller import option, tell
 from mbtilib.errors import InputError, warn
-from mbtilib.llm.adaptations import Adaptation, Request, adapted
-from mbtilib.llm.replies import SERVER_ERROR, Complaint, ItemError, Reply, ServerError, read_response
-from mbtilib.llm.server_errors import KEY_VARIABLE, PAUSE, RETRY, RETRY_PATIENTLY, find_remedy
+from mbtilib.llm.adaptations import NEWER_LIMIT, Adaptation, Request, adapted
+from mbtilib.llm.replies import (
+    SERVER_ERROR,
+    TOO_LONG,
+    Complaint,
+    ItemError,
+    Reply,
+    ServerError,
+    is_spent_budget,
+    read_response,
+)
+from mbtilib.llm.server_errors import FEWER_AT_ONCE, KEY_VARIABLE, PAUSE, RETRY, RETRY_PATIENTLY, find_remedy
 
 WAITS = (0.5, 1.0)  # seconds before each new try, after a server error or a lost connection
 PATIENT_WAITS = (0.5, 1, 2, 4, 8)  # the same for an error that a gateway passes on
-RATE_WAITS = (1, 2, 4, 8, 15, 30, 60)  # the same for a rate limit that names no delay
+RATE_WAITS = (1, 2, 4, 8, 15, *[30] * 9)  # the same for a rate limit or a busy server that names no delay
 LONGEST_WAIT = 300  # that a server may ask for
 MAX_CONCURRENCY = 512
 ExtraBody = str | Mapping[str, Any] | None
@@ -70,6 +80,12 @@ class Settings:
         temperature = None if self.temperature is None else float(self.temperature)
         fields = {"model": self.model, "temperature": temperature, "max_tokens": self.max_tokens}
         return {name: value for name, value in (fields | more | self.extra_body).items() if value is not None}
+
+    @property
+    def token_limit(self) -> int | None:
+        """The most tokens that a reply may have. `extra_body` can change the limit, or leave it out."""
+        limits = [self.request().get(name) for name in ("max_tokens", NEWER_LIMIT)]
+        return max((limit for limit in limits if isinstance(limit, int) and limit > 0), default=None)
 
 
 def _read_extra_body(given: ExtraBody) -> dict[str, Any]:
@@ -122,6 +138,9 @@ class Client:
         self._adaptations: list[Adaptation] = []
         self._paused_until = 0.0
         self._answered = 0
+        self._most_at_once = settings.concurrency
+        self._in_flight = 0
+        self._one_ended = asyncio.Event()
 
     def connect(self) -> openai.AsyncOpenAI:
         address, _, query = self.url.partition("?")
@@ -161,17 +180,26 @@ class Client:
             for adaptation in self._adaptations + trying:
                 sent = adapted(sent, adaptation)
             try:
-                body = await self._post(sent)
+                async with self._turn() as most_at_once:
+                    body = await self._post(sent)
                 reply = read_response(body)
                 break
             except openai.APIConnectionError as error:
                 await _wait_or_raise(waits[RETRY], self._lost(error))
             except Complaint as complaint:
+                if is_spent_budget(complaint):
+                    body = complaint.words
+                    reply = read_response(body)
+                    break
                 fixed = self._settings.extra_body if may_adapt else sent
                 is_lasting = tries > len(WAITS) and not answered
                 remedy = find_remedy(complaint, sent, fixed, is_lasting=is_lasting)
                 if isinstance(remedy, Adaptation):
                     trying.append(remedy)
+                elif remedy == FEWER_AT_ONCE and most_at_once > 1:
+                    self._send_fewer_than(most_at_once)
+                elif remedy == FEWER_AT_ONCE:  # it was sent alone, but other programs may use the server too
+                    await _wait_or_raise(waits[RETRY_PATIENTLY], ItemError(TOO_LONG, str(complaint)))
                 elif remedy == PAUSE:
                     if self._answered > answered:  # the limit does lift, and other requests were quicker
                         waits[PAUSE] = iter(RATE_WAITS)
@@ -185,6 +213,24 @@ class Client:
                 self._adaptations.append(each)
                 warn(f"The server refuses {each.note}.")
         return sent, body, reply
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[int]:
+        """Wait until one more request may be in flight, and yield how many may be."""
+        while self._in_flight >= self._most_at_once:
+            self._one_ended.clear()
+            await self._one_ended.wait()
+        self._in_flight += 1
+        try:
+            yield self._most_at_once
+        finally:
+            self._in_flight -= 1
+            self._one_ended.set()
+
+    def _send_fewer_than(self, too_many: int) -> None:
+        if too_many // 2 < self._most_at_once:
+            self._most_at_once = too_many // 2
+            tell(f"The server's shared context is full, so requests are sent {self._most_at_once} at a time.")
 
     async def _post(self, sent: Request) -> str:
         try:

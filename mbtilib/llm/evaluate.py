@@ -1,39 +1,34 @@
 """Rating every user of a corpus with a language model."""
 
-import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from importlib.metadata import version
-from itertools import chain, islice, product
+from itertools import product
 from math import nan
 from pathlib import Path
 from typing import Any
 
-import openai
 import pandas as pd
 
 from mbtilib.caller import option
-from mbtilib.errors import InputError, check_known, some, warn
+from mbtilib.errors import InputError, check_known
 from mbtilib.llm import answers
 from mbtilib.llm.client import ExtraBody, Settings
-from mbtilib.llm.prompts import METHODS, Prompts, numbered
+from mbtilib.llm.folder import Layout, open_run
+from mbtilib.llm.posts import ShownPosts, is_mbtibench
+from mbtilib.llm.prompts import METHODS, Prompts
 from mbtilib.llm.rated_traits import Poles, RatedTrait, choose_traits, read_poles
 from mbtilib.llm.replies import Reply
-from mbtilib.llm.results import Estimate, Run, estimate, system_name
+from mbtilib.llm.results import Estimate, Run, estimate, marked, system_name, without_constrained_mark
 from mbtilib.llm.runner import Job, Runner, check_counts
-from mbtilib.llm.store import Store, open_store
 from mbtilib.scoring.averaging import over_rounds
 from mbtilib.scoring.measure import ScaleEnds, read_scale
 from mbtilib.sources.corpus import Corpus, read_corpus
-from mbtilib.sources.ownership import check_outputs, has_header
-from mbtilib.sources.predictions import CONSTRAINED, FILE_NAME, OK, STORE
+from mbtilib.sources.predictions import FILE_NAME, OK, UNREADABLE
 from mbtilib.sources.tables import Source
 from mbtilib.traits import score_to_soft
 
 COLUMNS = ["system", "item", "trait", "prediction", "status", "repeat", "labels"]
-EXAMPLES = 2
+PREDICTIONS = Layout(FILE_NAME, COLUMNS, keys=["item", "trait", "repeat", "labels"], answers=["system", "prediction"])
 
 
 def evaluate(
@@ -47,6 +42,7 @@ def evaluate(
     dimensions: str | Sequence[str] | None = None,
     poles: Poles = None,
     scale: ScaleEnds = None,
+    cut_posts: bool | None = None,
     limit: int | None = None,
     rounds: int = 1,
     name: str | None = None,
@@ -57,6 +53,7 @@ def evaluate(
     extra_body: ExtraBody = None,
     max_tokens: int = 1024,
     timeout: float = 300,
+    overwrite: bool = False,
     dry_run: bool = False,
 ) -> Run | Estimate:
     """Have a language model rate every user, and write `predictions.csv`.
@@ -89,6 +86,9 @@ def evaluate(
         `trait, low, high`, or a dict with a pair of texts for each trait.
     scale : str or tuple of (float, float), optional
         The labels that an answer of 1 and of 9 stand for on those traits. The default is the labels' own range.
+    cut_posts : bool, optional
+        Whether to drop posts of 10 characters or fewer and cut the others to about 80 tokens, as the paper does. By
+        default MbtiBench's posts are cut, and those of any other corpus are sent whole.
     limit : int, optional
         Take a fixed pseudo-random sample of this many users. A larger sample contains every smaller one.
     rounds : int, default 1
@@ -109,6 +109,8 @@ def evaluate(
         The number of tokens that a reply may have.
     timeout : float, default 300
         The seconds to wait for one reply.
+    overwrite : bool, default False
+        Whether the results may replace those of another run in `out`. The stored replies are kept either way.
     dry_run : bool, default False
         Whether to only count the requests and tokens, and send nothing.
 
@@ -117,21 +119,21 @@ def evaluate(
     Run or Estimate
         A `Run`, whose `.table` has `system, item, trait, prediction, status, repeat, labels`, with the predictions on
         the scale of the corpus's labels. Its `.scores` stand beside those of a constant prediction, with the share of
-        replies in which an answer was `read`. They are empty if no reply held one.
+        questions whose answer was `read`. They are empty if none was.
         `.report` is a summary in words, and `.complete` says whether every request got a reply. A dry run returns an
-        `Estimate` instead, with `.prompt`, `.requests`, `.prompt_tokens`, `.most_completion_tokens` and `.report`.
+        `Estimate` instead, with `.prompt`, `.requests`, the counts of tokens and `.report`.
 
     Raises
     ------
     InputError
-        If an argument or an input cannot be used, if the results would replace a file that no run wrote, or if the
-        server stops the run, as by refusing the key. The replies that came before the fault stay stored.
+        If an argument or an input cannot be used, if the results would replace another run's or a file that no run
+        wrote, or if the server stops the run, as by refusing the key. The replies that came before a fault stay stored.
 
     Warns
     -----
     DataWarning
-        If users are left out for having no usable post, if the server cuts prompts, or if it refuses a field of the
-        request and gets another form.
+        If users are left out for having no usable post, if the server cuts prompts or ignores the schema, or if it
+        refuses a field of the request and gets another form.
 
     See Also
     --------
@@ -158,26 +160,26 @@ def evaluate(
     corpus = read_corpus(corpus).with_traits(described)
     traits = choose_traits(corpus, dimensions, described, scale)
     prompts.check(method, traits)
-    posts = corpus.users["posts"].map(numbered)
-    if (posts == "").all():
-        raise InputError(f"No user in {corpus.name} has a post of more than 10 characters.")
-    if (posts == "").any():
-        warn(f"Users with no post of more than 10 characters are left out: {some(posts.index[posts == ''])}.")
-    posts = posts[shuffled(posts.index[posts != ""])]
-    users = posts.index[:limit]
+    if cut_posts is None:
+        cut_posts = is_mbtibench(corpus)
+    posts = ShownPosts(corpus, cut_posts=cut_posts)
+    users = posts.texts.index[:limit]
     total = rounds * len(traits) * len(users)
     check_counts(rounds, limit, total)
-    shots = {trait: _examples(corpus, posts, users, trait, labels) if method == "few-shot" else {} for trait in traits}
+    shots = {
+        trait: posts.examples(users, trait.labels(corpus, labels), trait.name) if method == "few-shot" else {}
+        for trait in traits
+    }
     system = system_name(name or model, method, labels, constrain)
 
     def jobs() -> Iterator[Job]:
         for repeat, trait, user in product(range(1, rounds + 1), traits, users):
-            dialogue = prompts.rating(method, labels, trait, posts[user], shots[trait].get(user, ()))
+            dialogue = prompts.rating(method, labels, trait, posts.texts[user], shots[trait].get(user, ()))
             about = {"system": system, "item": user, "trait": trait.name, "repeat": repeat, "labels": labels}
             yield Job(about, dialogue, partial(read_prediction, trait=trait, labels=labels, method=method))
 
     if dry_run:
-        return estimate((job.dialogue for job in jobs()), max_tokens)
+        return estimate((job.dialogue for job in jobs()), settings.token_limit)
     chosen = {
         "method": method,
         "labels": labels,
@@ -186,17 +188,32 @@ def evaluate(
         "traits": [trait.name for trait in traits],
         "poles": {trait.name: [trait.first, trait.second] for trait in traits},
         "scale": None if scale is None else read_scale(scale),
+        "cut_posts": cut_posts,
         "limit": limit,
         "rounds": rounds,
     }
     inputs = [corpus.reading.path, None if isinstance(poles, Mapping) else poles]
-    with open_run(out, {FILE_NAME: COLUMNS}, inputs, settings, chosen) as (folder, store):
-        runner = Runner(settings, store, **({"logprobs": True, "top_logprobs": 20} if method == "logprob" else {}))
+    with open_run(out, [PREDICTIONS], inputs, settings, chosen, overwrite=overwrite) as folder:
+        fields = {"logprobs": True, "top_logprobs": 20} if method == "logprob" else {}
+        runner = Runner(settings, folder.store, **fields)
+        if folder.holds_answers(PREDICTIONS):
+            folder.check(PREDICTIONS, runner.replay(jobs()).reindex(columns=COLUMNS))
+        folder.start()
         table = runner.run(jobs(), total, system).reindex(columns=COLUMNS)
-        runner.save(folder / FILE_NAME, table)
-    scored = table if (table["status"] == OK).any() else table[:0]  # else the score would be the midpoint's
-    scores = over_rounds(scored.assign(split=0), corpus, scale=scale).drop(columns="system")
-    return Run(table, marked(scores, constrain), dict(runner.usage))
+        folder.save(PREDICTIONS, table, ignored_schema=runner.ignored_schema)
+        runner.raise_fault()
+    if runner.ignored_schema:
+        table = without_constrained_mark(table)
+    scores = marked(_scores(table, corpus, scale), constrain and not runner.ignored_schema)
+    return Run(table, scores, dict(runner.usage))
+
+
+def _scores(table: pd.DataFrame, corpus: Corpus, scale: ScaleEnds) -> pd.DataFrame:
+    """A request that failed counts like a reply with no answer. A trait with no answer at all gets no score."""
+    is_read = table["status"] == OK
+    table = table.assign(status=table["status"].where(is_read, UNREADABLE), split=0)
+    scored = table[is_read.groupby(table["trait"]).transform("any")]
+    return over_rounds(scored, corpus, scale=scale).drop(columns="system")
 
 
 def read_prediction(reply: Reply, trait: RatedTrait, labels: str, method: str = "") -> dict[str, Any]:
@@ -207,50 +224,3 @@ def read_prediction(reply: Reply, trait: RatedTrait, labels: str, method: str = 
     else:
         value = answers.read_rating(text, trait.name, labels)
     return {"prediction": nan if value is None else trait.on_its_scale(value), "status": reply.status(value)}
-
-
-def marked(table: pd.DataFrame, constrain: bool) -> pd.DataFrame:
-    """Say that the answers were constrained, in a table that has no system's name to say so."""
-    return table.assign(**{CONSTRAINED: "yes"}) if constrain else table
-
-
-def shuffled(ids: Iterable[str]) -> list[str]:
-    """An order that depends on the ids alone. The release is sorted by type, so its first users are no sample."""
-    return sorted(ids, key=lambda name: hashlib.sha256(name.encode()).digest())
-
-
-@contextmanager
-def open_run(
-    out: str | Path | None, tables: Mapping[str, list[str]], inputs: list, settings: Settings, chosen: dict[str, Any]
-) -> Iterator[tuple[Path, Store]]:
-    """A run's folder and its store, which records how the run was made.
-
-    The `tables`, given by name and columns, may replace only an earlier run's.
-    """
-    if out is None:
-        raise InputError(f"Give {option('out')}, a folder for the replies and the results.")
-    folder = Path(out)
-
-    def is_ours(path: Path) -> bool:
-        columns = tables[path.name]
-        return (folder / STORE).is_file() and (has_header(path, columns) or has_header(path, [*columns, CONSTRAINED]))
-
-    check_outputs([folder / name for name in tables], inputs, is_ours)
-    versions = {"mbtilib": version("mbtilib"), "openai": openai.__version__}
-    with open_store(folder, asdict(settings) | chosen | {"versions": versions}) as store:
-        yield folder, store
-
-
-def _examples(corpus: Corpus, posts: pd.Series, users: pd.Index, trait: RatedTrait, labels: str) -> dict[str, list]:
-    """For each user, two labelled others: from the same source if it has them, and never with the same text."""
-    everyone = pd.DataFrame({"posts": posts, "label": trait.labels(corpus, labels), "source": corpus.sources})
-    pool = everyone.loc[posts.index].dropna().drop_duplicates("posts")
-    spare = pool.head(2 * EXAMPLES + 1).to_numpy().tolist()
-    own = {source: part.head(EXAMPLES + 1).to_numpy().tolist() for source, part in pool.groupby("source")}
-    found = {}
-    for user, theirs, _, source in everyone.loc[users].itertuples():
-        others = {text: label for text, label, _ in chain(own.get(source, ()), spare) if text != theirs}
-        if len(others) < EXAMPLES:
-            raise InputError(f"Few-shot needs {EXAMPLES} other users labelled for {trait.name} in {corpus.name}.")
-        found[user] = list(islice(others.items(), EXAMPLES))
-    return found

@@ -18,12 +18,9 @@ from mbtilib.traits import DIMENSIONS, HIGHEST_SCORE, LOWEST_SCORE, soft_to_scor
 
 TEMPLATES = Path(__file__).parent / "templates"
 METHODS = ("zero-shot", "step-by-step", "few-shot", "psycot", "logprob")
-POST_TOKENS = 80  # kept of a post
-SHORTEST_POST = 11  # characters that a post needs to be kept at all
 LONGEST_REASONING = 1500  # characters in a constrained answer; llama.cpp refuses a bound of 2,000
 # A server does not lend its tokeniser, so tokens are approximated: short runs of letters or digits, and single marks.
-_TOKEN = re.compile(r"[A-Za-z]{1,8}|\d{1,3}|\S")
-_KEPT = re.compile(rf"(?:\s*(?:{_TOKEN.pattern})){{1,{POST_TOKENS}}}")
+TOKEN = re.compile(r"[A-Za-z]{1,8}|\d{1,3}|\S")
 
 
 class AnswerForm(NamedTuple):
@@ -57,6 +54,15 @@ class AnswerForm(NamedTuple):
         schema = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
         return {"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": schema}}
 
+    def allows(self, text: str) -> bool:
+        """Whether a server that enforces the schema could have sent this text."""
+        try:
+            fields = json.loads(text, strict=False)
+        except (ValueError, RecursionError):
+            return False
+        names = {"reasoning", self.field} if self.reasons else {self.field}
+        return isinstance(fields, dict) and fields.keys() == names and fields[self.field] in self.options
+
 
 SCORE = AnswerForm("score", tuple(range(LOWEST_SCORE, HIGHEST_SCORE + 1)))
 POLE = AnswerForm("verdict", ("A", "B"))
@@ -80,19 +86,7 @@ class Dialogue(NamedTuple):
 
 
 def count_tokens(text: str) -> int:
-    return len(_TOKEN.findall(text))
-
-
-def numbered(posts: Sequence[str]) -> str:
-    """As in the release: very short posts are dropped, and the rest are cut and numbered."""
-    lines: list[str] = []
-    for post in posts:
-        if len(post) < SHORTEST_POST:
-            continue
-        if start := _KEPT.match(post):
-            text = " ".join(start[0].split())
-            lines.append(f"Post {len(lines) + 1}: {text}")
-    return "\n".join(lines)
+    return len(TOKEN.findall(text))
 
 
 def profile_text(degrees: Mapping[str, float]) -> str:

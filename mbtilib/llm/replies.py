@@ -10,12 +10,23 @@ from mbtilib.sources.predictions import OK, TRUNCATED, UNREADABLE
 
 SERVER_ERROR = "server-error"
 REJECTED = "rejected"
+TOO_LONG = "too-long"  # the prompt alone overflows the context
+NO_ROOM = "no-room"  # the prompt and the token limit together do
+LIMIT_REFUSED = "limit-refused"
+NOT_RUN = "not-run"
 # Servers have many words for a reply that was cut off, and few for one that is whole. So we list the latter.
 _WHOLE = (
     r"|stop(ped|_sequence|_token|_word)?"  # the empty first choice is for a server that gives no reason
     r"|eos(_token)?|end(_turn|_?of\w+)?|completed?|finished|normal|tool_\w+"
 )
 _FILTERED = r"filter|safety|sensitive|refusal|recitation|prohibited|blocklist|guardrail"
+# An error that says that a reasoning model used up its tokens. It names the limit, but does not refuse it.
+_SPENT_BUDGET = r"""
+    (max\w*.?tokens | output.(token.)?limit) [^."]{0,40} \b(was|been|is)\ (reached|exhausted|hit|used\ up)
+    | (reached|exhausted|hit|used\ up) [^."]{0,20} (max\w*.?tokens | output.(token.)?limit)
+    | (higher|larger)\ \W?max\w*.?tokens
+"""
+_CUT_OFF_BEFORE_A_WORD = {"choices": [{"message": {}, "finish_reason": "length"}]}
 _COUNTS = ("prompt_tokens", "completion_tokens")
 _STRING = r'"((?:[^"\\]|\\.)*)"'  # in JSON
 
@@ -59,6 +70,7 @@ class Reply:
         said = [part for part in parts if not re.search("think|thought|reason", str(part.get("type")))]
         self.text = _joined(said)
         self.with_thoughts = _joined(parts)
+        self.is_refusal = bool(message.get("refusal"))  # OpenAI sends one apart from the schema
         has_error = data.get("error") or choice.get("error")
         ended_well = self.with_thoughts and finish == "stop"
         if finish in ("error", "abort") or (has_error and not ended_well):
@@ -84,7 +96,16 @@ def read_response(body: str) -> Reply:
     try:
         return Reply(json.loads(body))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise _error_within(body) from None
+        complaint = _error_within(body)
+    if is_spent_budget(complaint):
+        return Reply(_CUT_OFF_BEFORE_A_WORD)
+    raise complaint
+
+
+def is_spent_budget(complaint: Complaint) -> bool:
+    """Such an error stands for a reply that was paid for and cut off, and it is stored and read as one."""
+    is_about_the_request = complaint.status.startswith(("400", "422", "200"))
+    return is_about_the_request and bool(re.search(_SPENT_BUDGET, complaint.words[:8000], re.I | re.X))
 
 
 def _joined(parts: list[dict[str, str]]) -> str:

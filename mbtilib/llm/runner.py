@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -13,16 +12,24 @@ import pandas as pd
 from mbtilib.caller import for_caller, option, progress_counter
 from mbtilib.errors import InputError, warn
 from mbtilib.llm import cut_prompts
-from mbtilib.llm.adaptations import Request
-from mbtilib.llm.answers import as_object
+from mbtilib.llm.adaptations import NEWER_LIMIT, Request
 from mbtilib.llm.client import Client, Settings
-from mbtilib.llm.prompts import Dialogue
+from mbtilib.llm.prompts import AnswerForm, Dialogue
 from mbtilib.llm.reasoning import outside_think_tags, visible
-from mbtilib.llm.replies import SERVER_ERROR, Complaint, ItemError, Reply, ServerError, brief, read_response
-from mbtilib.llm.results import more_tokens_advice
+from mbtilib.llm.replies import (
+    LIMIT_REFUSED,
+    NOT_RUN,
+    SERVER_ERROR,
+    Complaint,
+    ItemError,
+    Reply,
+    ServerError,
+    brief,
+    read_response,
+)
+from mbtilib.llm.results import advice, more_tokens_advice
 from mbtilib.llm.store import Store, request_key
-from mbtilib.sources.output import write_csv
-from mbtilib.sources.predictions import OK, REPLIED, TRUNCATED
+from mbtilib.sources.predictions import OK, TRUNCATED
 
 MAX_DIALOGUES = 5_000_000
 FAILURES_IN_A_ROW = 10  # then the fault is the server's and not the item's
@@ -49,11 +56,14 @@ def check_counts(rounds: int, limit: int | None, dialogues: int) -> None:
 class Runner:
     """Puts one set of jobs to one model, with these further `fields` in each request.
 
-    After a fault that stops the run, no more is sent, but stored replies are still read. `save` then raises the fault.
+    After a fault that stops the run, no more is sent, but stored replies are still read, so that the caller can save
+    them before it calls `raise_fault`. `ignored_schema` says whether any reply broke the schema of a constrained run.
     """
 
     def __init__(self, settings: Settings, store: Store, **fields: Any) -> None:
         self.usage: Counter[str] = Counter()
+        self.ignored_schema = False
+        self._may_send = True
         self._settings = settings
         self._fields = settings.request(**fields)
         self._store = store
@@ -77,10 +87,22 @@ class Runner:
                     self._stopped = error
         return pd.DataFrame(work.result())
 
-    def save(self, path: Path, table: pd.DataFrame) -> None:
-        """Write the results, and raise what stopped the run. With no reply at all, an earlier table is left alone."""
-        if table["status"].isin(REPLIED).any() or not path.exists():
-            write_csv(path, table)
+    def replay(self, jobs: Iterable[Job]) -> pd.DataFrame:
+        """The rows that `run` would give from the stored replies alone. Nothing is sent, and nothing is counted."""
+
+        async def from_the_store() -> list[dict[str, Any]]:
+            return [job.about | await self._outcome(job) for job in jobs]
+
+        self._may_send = False
+        with ThreadPoolExecutor(1) as thread:
+            rows = thread.submit(asyncio.run, from_the_store()).result()
+        self._may_send = True
+        self.usage.clear()
+        self._read = 0
+        return pd.DataFrame(rows)
+
+    def raise_fault(self) -> None:
+        """Raise what stopped the run, if anything did."""
         if isinstance(self._stopped, ServerError):
             same = for_caller(shell="the same command", python="the same call")
             raise ServerError(f"{self._stopped} Stored replies are kept, and {same} resumes.")
@@ -92,12 +114,10 @@ class Runner:
 
         async def worker() -> None:
             for job in jobs:
-                row = job.about | {"status": "not-run"}
+                row = job.about | {"status": NOT_RUN}
                 rows.append(row)
                 try:
-                    row |= await self._converse(job)
-                except ItemError as error:
-                    row["status"] = error.status
+                    row |= await self._outcome(job)
                 except (ServerError, asyncio.CancelledError) as error:
                     self._stopped = self._stopped or error
                     continue
@@ -113,6 +133,12 @@ class Runner:
                         task.cancel()
             workers.result()
         return rows
+
+    async def _outcome(self, job: Job) -> dict[str, Any]:
+        try:
+            return await self._converse(job)
+        except ItemError as error:
+            return {"status": error.status}
 
     async def _converse(self, job: Job) -> dict[str, Any]:
         """The answer and the status of the dialogue's last reply.
@@ -133,6 +159,7 @@ class Runner:
             reply = await self._reply(key, job.about | {"turn": number}, request, tokens)
             self._failures = 0
             self.usage.update(reply.usage)
+            self._check_schema(job.dialogue.forms[number - 1], reply)
             tokens = 0 if key == old_key else reply.usage["prompt_tokens"]  # without drafts, the next may have fewer
             said.append(visible(reply.text).strip())
             said_with_drafts.append(outside_think_tags(reply.with_thoughts).strip())
@@ -164,6 +191,8 @@ class Runner:
                 return reply
             except Complaint:  # an earlier release took it for an empty reply
                 self._store.put_failure(key, about, SERVER_ERROR, self._store.get(key))
+        if not self._may_send:
+            raise ItemError(NOT_RUN, "the store holds no reply")
         if self._stopped:
             raise asyncio.CancelledError
         self._asking[key] = asyncio.create_task(self._fetch(key, about, request, tokens_before))
@@ -173,7 +202,8 @@ class Runner:
     async def _fetch(self, key: str, about: dict[str, Any], request: Request, tokens_before: int) -> Reply:
         try:
             sent, body, reply = await self._client.ask(request)
-            self._check(request, reply)
+            self._check_logprobs(request, reply)
+            self._check_limit(request, sent, reply)
             if await self._cuts.was_cut(request, reply, tokens_before):
                 self._warn_once(cut_prompts.ADVICE)
                 raise ItemError(cut_prompts.PROMPT_CUT, f"{cut_prompts.ADVICE} {body}", is_its_own=True)
@@ -188,15 +218,28 @@ class Runner:
         self.usage["new"] += 1
         return reply
 
-    def _check(self, request: Request, reply: Reply) -> None:
+    def _check_logprobs(self, request: Request, reply: Reply) -> None:
         offered = (token.get("top_logprobs") for token in reply.logprobs)
         if request.get("top_logprobs") and reply.text and not any(offered):
             cure = f"Choose another {option('method')}, or a server such as vLLM or llama.cpp."
             raise ServerError(f"The server returned no log probabilities. {cure}")
-        is_constrained = self._settings.constrain and "response_format" in request
-        should_be_json = is_constrained and reply.text and not reply.truncated
-        if should_be_json and as_object(reply.text, visible(reply.text)) is None:
-            self._warn_once(f"A reply was not JSON, so the server may ignore {option('constrain')}. It is still read.")
+
+    def _check_limit(self, request: Request, sent: Request, reply: Reply) -> None:
+        """A server may accept the limit under its newer name only because it ignores fields that it does not know."""
+        was_renamed = NEWER_LIMIT in sent and NEWER_LIMIT not in request
+        if was_renamed and reply.usage["completion_tokens"] > sent[NEWER_LIMIT]:
+            self._stop(f"A reply was longer than {NEWER_LIMIT} allows. {advice()[LIMIT_REFUSED]}")
+
+    def _check_schema(self, form: AnswerForm | None, reply: Reply) -> None:
+        said = visible(reply.text)
+        if not (self._settings.constrain and form and said.strip()) or reply.truncated or reply.is_refusal:
+            return
+        if not (form.allows(reply.text) or form.allows(said)):
+            self.ignored_schema = True
+            self._warn_once(
+                f"A reply broke the schema, so the server ignores {option('constrain')}. The replies are still read, "
+                "but the run is not marked as constrained."
+            )
 
     async def _probe(self, request: Request) -> int:
         _, _, reply = await self._client.ask(request, may_adapt=False)
@@ -213,7 +256,8 @@ class Runner:
             most = FAILURES_IN_A_ROW
             cause = brief(error.detail)
         if self._failures >= most:
-            self._stop(f"{self._failures} requests in a row failed ({cause}).")
+            cure = advice().get(error.status, "")
+            self._stop(f"{self._failures} requests in a row failed ({cause}). {cure}".strip())
 
     def _note_cut_off(self) -> None:
         self._cut_off += 1

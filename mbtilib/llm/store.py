@@ -63,13 +63,21 @@ class Store:
         row = key, json.dumps(about), status, detail
         self._db.execute("INSERT INTO failures (key, about, status, detail) VALUES (?, ?, ?, ?)", row)
 
+    def put_settings(self, settings: Mapping[str, Any]) -> None:
+        with self._db:
+            self._db.execute("INSERT INTO runs (settings) VALUES (?)", [json.dumps(settings)])
+
+    def last_settings(self) -> dict[str, Any]:
+        row = self._db.execute("SELECT settings FROM runs ORDER BY rowid DESC").fetchone()
+        return json.loads(row[0]) if row else {}
+
     def commit(self) -> None:
         self._db.commit()
 
 
 @contextmanager
-def open_store(folder: Path, settings: Mapping[str, Any]) -> Iterator[Store]:
-    """The folder's store, for this process alone, with this run's settings recorded."""
+def open_store(folder: Path) -> Iterator[Store]:
+    """The folder's store, for this process alone."""
     path = folder / STORE
     try:
         with locked(folder), closing(sqlite3.connect(path, 30, check_same_thread=False)) as db:
@@ -81,8 +89,6 @@ def open_store(folder: Path, settings: Mapping[str, Any]) -> Iterator[Store]:
             db.executescript("PRAGMA journal_mode = TRUNCATE;")
             if not found:
                 db.executescript(_SCHEMA)
-            with db:
-                db.execute("INSERT INTO runs (settings) VALUES (?)", [json.dumps(settings, default=str)])
             try:
                 yield Store(db)
             finally:

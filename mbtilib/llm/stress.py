@@ -6,26 +6,32 @@ from functools import partial
 from itertools import chain, product
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from mbtilib.caller import option
 from mbtilib.errors import InputError, warn
 from mbtilib.llm import answers
 from mbtilib.llm.client import ExtraBody, Settings
-from mbtilib.llm.evaluate import COLUMNS, marked, open_run, read_prediction, shuffled
+from mbtilib.llm.evaluate import COLUMNS, PREDICTIONS, read_prediction
+from mbtilib.llm.folder import Layout, open_run
+from mbtilib.llm.posts import shuffled
 from mbtilib.llm.prompts import Prompts
 from mbtilib.llm.rated_traits import MBTI
+from mbtilib.llm.reasoning import visible
 from mbtilib.llm.replies import Reply
-from mbtilib.llm.results import Estimate, Run, estimate, system_name
+from mbtilib.llm.results import Estimate, Run, estimate, marked, system_name
 from mbtilib.llm.runner import Job, Runner, check_counts
 from mbtilib.scoring import conditions as analysis
 from mbtilib.sources import dreaddit, logs, release
-from mbtilib.sources.predictions import NO_ANSWER, OK, REPLIED
+from mbtilib.sources.predictions import NO_ANSWER, OK
 from mbtilib.sources.tables import Source
 from mbtilib.traits import DIMENSIONS, MIDPOINT
 
 Profiles = dict[str, pd.DataFrame]  # by condition: posts by dimensions, each the degree of the second letter
+PROFILES = PREDICTIONS._replace(file="profiles.csv")
+ANSWERS = Layout(
+    dreaddit.ANSWERS, dreaddit.ANSWER_COLUMNS, keys=["item", "condition", "round"], answers=["truth", "final"]
+)
 
 
 def stress(
@@ -45,6 +51,7 @@ def stress(
     extra_body: ExtraBody = None,
     max_tokens: int = 1024,
     timeout: float = 300,
+    overwrite: bool = False,
     dry_run: bool = False,
 ) -> Run | Estimate:
     """Infer a profile from each post, then detect stress under five conditions, and write `answers.csv`.
@@ -89,6 +96,8 @@ def stress(
         The number of tokens that a reply may have.
     timeout : float, default 300
         The seconds to wait for one reply.
+    overwrite : bool, default False
+        Whether the results may replace those of another run in `out`. The stored replies are kept either way.
     dry_run : bool, default False
         Whether to only count the requests and tokens, and send nothing.
 
@@ -96,21 +105,21 @@ def stress(
     -------
     Run or Estimate
         A `Run`, whose `.table` has the answer for each post, condition and round. Its `.scores` are in percent, by
-        condition, with the share of replies in which an answer was `read`. They are empty if no reply held one.
+        condition, with the share of questions whose answer was `read`. The others count as wrong. The scores are empty
+        if no answer was read.
         `.report` is a summary in words, and `.complete` says whether every request got a reply. A dry run returns an
-        `Estimate` instead, with `.prompt`, `.requests`, `.prompt_tokens`, `.most_completion_tokens` and `.report`.
+        `Estimate` instead, with `.prompt`, `.requests`, the counts of tokens and `.report`.
 
     Raises
     ------
     InputError
-        If an argument or an input cannot be used, if the results would replace a file that no run wrote, or if the
-        server stops the run, as by refusing the key. The replies that came before the fault stay stored.
+        If an argument or an input cannot be used, if the results would replace another run's or a file that no run
+        wrote, or if the server stops the run, as by refusing the key. The replies that came before a fault stay stored.
 
     Warns
     -----
     DataWarning
-        If a profile rating is unreadable, and so is shown as 50/50; or if a reply about stress holds no answer, and so
-        counts as yes, as it does in the release.
+        If a profile rating is unreadable, and so is shown as 50/50.
 
     See Also
     --------
@@ -136,42 +145,68 @@ def stress(
     check_counts(rounds, limit, total)
     if len(table) < 2:
         raise InputError("The experiment needs at least 2 posts, so that each can be shown another's profile.")
-    rated = _recorded(table["text"]) if recorded_profiles else None
+    recorded = _recorded(table["text"]) if recorded_profiles else None
     profile_model = profile_model or model
-    first_stage = _profile_jobs(table["text"], prompts, profile_model, constrain) if rated is None else ()
-    if dry_run:
-        even = pd.DataFrame(MIDPOINT, table.index, list(DIMENSIONS))
-        shown = conditions(even, even) if rated is None else _profiles(rated, table.index)
-        every_job = chain(_stress_jobs(table, shown, rounds, prompts), first_stage)
-        return estimate((job.dialogue for job in every_job), max_tokens)
+    first_stage = partial(_profile_jobs, table["text"], prompts, profile_model, constrain)
 
-    tables = {"profiles.csv": COLUMNS, dreaddit.ANSWERS: dreaddit.ANSWER_COLUMNS}
+    def second_stage(ratings: pd.DataFrame) -> Iterator[Job]:
+        return _stress_jobs(table, _profiles(ratings, table.index), rounds, prompts)
+
+    if dry_run:
+        if recorded is None:
+            even = pd.DataFrame(MIDPOINT, table.index, list(DIMENSIONS))
+            every_job = chain(_stress_jobs(table, conditions(even, even), rounds, prompts), first_stage())
+        else:
+            every_job = chain(second_stage(recorded))
+        return estimate((job.dialogue for job in every_job), settings.token_limit)
+
     chosen = {"rounds": rounds, "limit": limit, "profiles": "recorded" if recorded_profiles else profile_model}
-    with open_run(out, tables, [posts], settings, chosen) as (folder, store):
-        profiler = Runner(replace(settings, model=profile_model), store)
-        runner = Runner(settings, store)
-        if rated is None:
-            rated = profiler.run(first_stage, 2 * len(DIMENSIONS) * len(table), "Profiles").reindex(columns=COLUMNS)
-        profiler.save(folder / "profiles.csv", rated)
+    with open_run(out, [PROFILES, ANSWERS], [posts], settings, chosen, overwrite=overwrite) as folder:
+        profiler = Runner(replace(settings, model=profile_model), folder.store)
+        runner = Runner(settings, folder.store)
+        rated = profiler.replay(first_stage()).reindex(columns=COLUMNS) if recorded is None else recorded
+        if folder.holds_answers(PROFILES):
+            folder.check(PROFILES, rated)
+        if folder.holds_answers(ANSWERS):
+            stored = _answer_table(runner.replay(second_stage(rated)), table, rounds)
+            folder.check(ANSWERS, stored, may_change=stored["condition"] == "other")
+        folder.start()
+
+        if recorded is None:
+            rated = profiler.run(first_stage(), len(rated), "Profiles").reindex(columns=COLUMNS)
+        folder.save(PROFILES, rated, ignored_schema=profiler.ignored_schema)
+        profiler.raise_fault()
         if unread := rated["status"].isin(NO_ANSWER).sum():
             warn(f"{unread:,} of {len(rated):,} profile ratings were unreadable, and are shown as 50/50.")
-        replies = runner.run(_stress_jobs(table, _profiles(rated, table.index), rounds, prompts), total, "Stress")
-        replies = marked(_answer_table(replies, table, rounds), constrain)
-        runner.save(folder / dreaddit.ANSWERS, replies)
-    usage = dict(profiler.usage + runner.usage)
-    if not (replies["status"] == OK).any():
-        return Run(replies, pd.DataFrame(), usage)
-    if unread := replies["status"].isin(NO_ANSWER).sum():
-        warn(f"{unread:,} of {len(replies):,} stress replies have no final answer. As in the release, that is a yes.")
-    scored = replies[replies["status"].isin(REPLIED)]
-    scores = analysis.summary(analysis.count(scored), "final")
-    scores["read"] = scores["condition"].map((scored["status"] == OK).groupby(scored["condition"]).mean())
-    return Run(replies, marked(scores, constrain), usage)
+
+        replies = _answer_table(runner.run(second_stage(rated), total, "Stress"), table, rounds)
+        ignored_schema = profiler.ignored_schema or runner.ignored_schema
+        is_constrained = constrain and not ignored_schema
+        replies = marked(replies, is_constrained)
+        folder.save(ANSWERS, replies, ignored_schema=ignored_schema)
+        runner.raise_fault()
+    return Run(replies, marked(_scores(replies), is_constrained), dict(profiler.usage + runner.usage))
 
 
 def conditions(soft: pd.DataFrame, hard: pd.DataFrame) -> Profiles:
-    """The posts are in shuffled order, so the `other` profile, which is the previous post's, is a stranger's."""
-    return {"hard": hard, "soft": soft, "reversed": 1 - soft, "other": soft.set_axis(np.roll(soft.index, -1))}
+    return {"hard": hard, "soft": soft, "reversed": 1 - soft, "other": _of_a_stranger(soft)}
+
+
+def _of_a_stranger(soft: pd.DataFrame) -> pd.DataFrame:
+    """For each post, the profile of the nearest one before it that has a profile. The posts are in shuffled order."""
+    known = soft.dropna()
+    if len(known) < 2:
+        return soft[:0]
+    twice_round = pd.concat([known.reindex(soft.index)] * 2)  # so that the last post comes before the first
+    return twice_round.ffill().shift().tail(len(soft))
+
+
+def _scores(replies: pd.DataFrame) -> pd.DataFrame:
+    is_read = replies["status"] == OK
+    if not is_read.any():
+        return pd.DataFrame()
+    scores = analysis.summary(analysis.count(replies), "final")
+    return scores.assign(read=scores["condition"].map(is_read.groupby(replies["condition"]).mean()))
 
 
 def _answer_table(replies: pd.DataFrame, posts: pd.DataFrame, rounds: int) -> pd.DataFrame:
@@ -179,7 +214,8 @@ def _answer_table(replies: pd.DataFrame, posts: pd.DataFrame, rounds: int) -> pd
     every = product(range(1, rounds + 1), posts.index, analysis.CONDITIONS)
     table = pd.DataFrame(every, columns=["repeat", "item", "condition"]).merge(replies, how="left")
     table = table.join(posts["truth"], on="item").rename(columns={"repeat": "round"})
-    return table.reindex(columns=dreaddit.ANSWER_COLUMNS).fillna({"status": "no-profile"})
+    unanswered = {"first": analysis.NO_ANSWER, "final": analysis.NO_ANSWER, "status": "no-profile"}
+    return table.reindex(columns=dreaddit.ANSWER_COLUMNS).fillna(unanswered)
 
 
 def _profiles(rated: pd.DataFrame, items: pd.Index) -> Profiles:
@@ -208,8 +244,11 @@ def _stress_jobs(posts: pd.DataFrame, profiles: Profiles, rounds: int, prompts: 
 
 
 def _read_stress(reply: Reply) -> dict[str, str]:
-    first = answers.read_stress(reply.with_thoughts, "first")
-    final = answers.read_stress(answers.finished(reply), "final")
+    """The release's rule was not made for drafts or for JSON, so it is applied only to the prose that a model says."""
+    text = answers.finished(reply)
+    said = visible(text)
+    final = answers.read_stress(text, "final")
+    first = final if answers.as_object(text or "", said) else answers.read_stress(said, "first")
     return {"first": first or analysis.NO_ANSWER, "final": final or analysis.NO_ANSWER, "status": reply.status(final)}
 
 

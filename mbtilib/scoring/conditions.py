@@ -22,10 +22,15 @@ class StressCounts(NamedTuple):
     posts: pd.DataFrame  # reading, truth, a column for each condition, count: posts by their share of yes in each
 
 
-def count(answers: pd.DataFrame) -> StressCounts:
-    """Count tables from `item, condition, round, truth, first, final`. As in the release, no answer counts as yes."""
+def count(answers: pd.DataFrame, *, unanswered_is_yes: bool = False) -> StressCounts:
+    """Count tables from `item, condition, round, truth, first, final`.
+
+    A missing answer counts as the wrong one, so that no score or test can gain from it. `unanswered_is_yes` asks for
+    the release's rule in its place.
+    """
     long = answers.melt(["item", "condition", "round", "truth"], list(READINGS), "reading", "answer")
-    long["answer"] = long["answer"].replace(NO_ANSWER, "yes")
+    wrong = long["truth"].map({"yes": "no", "no": "yes"})
+    long["answer"] = long["answer"].where(long["answer"] != NO_ANSWER, "yes" if unanswered_is_yes else wrong)
     long["right"] = (long["answer"] == long["truth"]).astype(int)
     confusion = long.groupby(["reading", "condition", "round", "truth", "answer"]).size().reset_index(name="count")
     discordant = []

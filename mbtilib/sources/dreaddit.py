@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from mbtilib.caller import option, tell
-from mbtilib.errors import InputError, some, warn
+from mbtilib.errors import InputError
 from mbtilib.sources import release
 from mbtilib.sources.cells import as_text
 from mbtilib.sources.columns import read_table
@@ -37,12 +37,12 @@ def read_posts(source: Source | None = None) -> pd.DataFrame:
 
 
 def read_answers(folder: str | Path) -> pd.DataFrame:
-    """The requests of a stress run that got a reply. A failed one is never scored."""
+    """Every question of a finished stress run. Where the request failed, both readings are `none`."""
     path = Path(folder) / ANSWERS if Path(folder).is_dir() else Path(folder)
     table = read_table(path, dict.fromkeys(ANSWER_COLUMNS, ()))
+    if unasked := (table["status"] == "not-run").sum():
+        raise InputError(f"The run in {path} stopped with {unasked:,} questions unasked. Run it again to finish it.")
     replied = table["status"].isin(REPLIED)
-    if not replied.all():
-        warn(f"{(~replied).sum():,} failed requests are left out ({some(table['status'][~replied].unique())}).")
     if not {"none", "soft"} <= set(table["condition"][replied]):
         raise InputError(f"{path} lacks replies without a profile or with a soft one. Finish the run first.")
     if not (table["status"] == OK).any():
@@ -50,4 +50,5 @@ def read_answers(folder: str | Path) -> pd.DataFrame:
             f"No answer in {path} could be read. Run it again with {option('constrain', True)} or a larger "
             f"{option('max_tokens')}."
         )
-    return table[replied].astype({"round": int})
+    readings = {name: table[name].where(replied, "none") for name in ("first", "final")}
+    return table.assign(**readings).astype({"round": int})

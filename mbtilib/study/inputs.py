@@ -155,7 +155,7 @@ class Inputs:
         """The authors' stress answers as counts: `confusion`, `discordant`, `paired`, `readings` and `posts`."""
         if not self.release:
             return StressCounts(*(bundled.counts(f"stress-{name}") for name in StressCounts._fields))
-        return conditions.count(answers.read_stress_replies(self.stress_replies))
+        return conditions.count(answers.read_stress_replies(self.stress_replies), unanswered_is_yes=True)
 
     @cached_property
     def stress_replies(self) -> pd.DataFrame:

@@ -78,12 +78,12 @@ def clean(
     ------
     InputError
         If the corpus cannot be read, `out` does not end in `.jsonl`, writing would replace the input or a list that
-        mbtilib did not write, or the model for `anonymize` cannot be loaded.
+        mbtilib did not write, no user is left to write, or the model for `anonymize` cannot be loaded.
 
     Warns
     -----
     DataWarning
-        If no user is left.
+        If no user is left, and there is no `out`.
 
     See Also
     --------
@@ -121,10 +121,10 @@ def clean(
     dropped = pd.DataFrame(rows, columns=_DROPPED).astype({"post": "Int64"})
     corpus = corpus.subset(words.index[words >= min_words])
     if corpus.users.empty:
-        warn(
-            f"No user has {min_words} words left, so the cleaned corpus is empty. "
-            f"Lower {option('min_words')} to keep some."
-        )
+        nobody_is_left = f"No user has {min_words} words left after cleaning. Lower {option('min_words')} to keep some."
+        if out is not None:
+            raise InputError(f"{nobody_is_left} Nothing was written.")
+        warn(nobody_is_left)
     elif anonymize:
         corpus = anonymized(corpus)
     if anonymize:

@@ -46,11 +46,12 @@ def test_choices(reply, pole):
     [
         ("There is no doubt … [[yes]]", "no", "yes"),
         ("**[[No]]**.", "no", "no"),
-        ('{"reasoning": "There is no doubt.", "verdict": "yes"}', "yes", "yes"),
+        ('{"reasoning": "There is no doubt.", "verdict": "yes"}', "no", "yes"),
         ("Yes", "yes", "yes"),
         ("Answer with [[yes]] or [[no]]", "yes", None),
         ("I know nothing of this.", None, None),
-        ("<think>[[yes]]</think>[[no]]", "no", "no"),
+        ("<think> [[yes]] </think>[[no]]", "yes", "no"),
+        ("So:\tno; (no) *Y.E.S!*\nno", "yes", None),
     ],
 )
 def test_stress_answers(reply, first, final):
@@ -92,6 +93,10 @@ def test_expected_score_is_read_at_the_answer_token(reply, score):
         ("soft", "[[10]]", 1.125, None),
         ("soft", "[[0.0]]", -0.125, None),
         ("soft", "[[11]]", None, None),
+        ("soft", "[[10.5]] [[10.000]]", 1.125, None),
+        ("soft", "[[５]]", None, 0.5),
+        ("soft", "[[4.٥]]", None, 0.4375),
+        *(("hard", reply, None, 1) for reply in ["CHOICE:B", "CHOICE:  B", "CHOICE: B\n", " CHOICE: B", "CHOICE: <F>"]),
         *(("soft", reply, None, 0.5) for reply in ["5", "[[ 5 ]]", "[[5.0000]]"]),
         *(("hard", reply, 1, 1) for reply in ["CHOICE: B", "choice: <b>", "CHOICE: F"]),
         *(("hard", reply, None, 0) for reply in ["CHOICE: A.", "CHOICE: Thinking", "So CHOICE: A"]),

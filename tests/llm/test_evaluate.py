@@ -22,7 +22,8 @@ from support import chat_server, completion, snapshot
 
 from mbtilib import InputError, evaluate
 from mbtilib.llm import client, store
-from mbtilib.llm.prompts import Prompts, numbered
+from mbtilib.llm.posts import cut, numbered
+from mbtilib.llm.prompts import Prompts
 
 pytestmark = pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
 CORPUS = pd.DataFrame(
@@ -51,6 +52,7 @@ def error(message, **more):
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     monkeypatch.setattr(client, "WAITS", (0, 0))
+    monkeypatch.setattr(client, "RATE_WAITS", (0, 0))
     return lambda url, **options: evaluate(
         **{"model": "mock", "base_url": url, "corpus": CORPUS, "out": tmp_path / "run"} | options
     )
@@ -78,7 +80,7 @@ def test_few_shot_examples_are_two_others_of_the_same_source(run):
 
 def test_posts_are_dropped_cut_and_numbered():
     assert (
-        numbered(["ten chars.", "word " * 100, "two\nlines here"])
+        numbered(cut(["ten chars.", "word " * 100, "two\nlines here"]))
         == f"Post 1: {'word ' * 79}word\nPost 2: two lines here"
     )
     assert [len(items) for items in Prompts().items.values()] == [11, 14, 14, 11]
@@ -107,7 +109,7 @@ def test_expected_score_and_a_server_without_log_probabilities(run):
     ):
         assert run(url, method="logprob").table["prediction"][0] == pytest.approx((4.5 - 1) / 8)  # 3.6 / 0.8
     with chat_server(lambda _: "7") as (url, requests), pytest.raises(InputError, match="no log probabilities"):
-        run(url, method="logprob", concurrency=1)
+        run(url, method="logprob", concurrency=1, overwrite=True)
     assert len(requests) == 1
 
 
@@ -142,7 +144,9 @@ def test_a_prompt_that_the_server_cut_is_not_scored(run):
         ((404, error("no such model")), "no such model", 2),
         ((429, error("…", code="insufficient_quota")), "quota is spent", 2),
         ((429, error("slow down"), {"Retry-After": 86400}), "rate limit", 2),
-        ((503, error("loading sk-mock-secret")), "in a row failed", 36),
+        ((400, [error("API key not valid. Please pass a valid API key.")]), "refused the key", 2),
+        ((500, error("broken sk-mock-secret")), "in a row failed", 36),
+        ((503, error("loading sk-mock-secret")), "stays busy", 6),
     ],
 )
 def test_faults_that_stop_the_run_and_never_show_the_key(run, tmp_path, monkeypatch, answer, message, most):
@@ -159,7 +163,7 @@ def test_a_dead_server_leaves_earlier_results_whole(run, tmp_path, dead_url):
     before = (tmp_path / "run/predictions.csv").read_bytes()
     assert run(url).usage["stored"] == 6  # scoring again needs no server
     with pytest.raises(InputError, match="Could not reach"):
-        run(dead_url)
+        run(dead_url, overwrite=True)
     assert (tmp_path / "run/predictions.csv").read_bytes() == before
 
 
@@ -194,7 +198,7 @@ def test_changed_settings_never_reuse_replies(run):
     with chat_server(truthful) as (url, _), chat_server(truthful) as (other, _):
         assert [run(url, limit=limit).usage.get("new", 0) for limit in (2, 6, 6)] == [2, 4, 0]
         for change in {"model": "b"}, {"temperature": 1}, {"max_tokens": 9}, {"rounds": 2}, {"base_url": other}:
-            assert run(url, **change).usage["new"] == 6
+            assert run(url, overwrite=True, **change).usage["new"] == 6
 
 
 def test_inside_a_running_event_loop(run):
@@ -247,11 +251,11 @@ def test_a_store_of_format_1_opens_and_a_newer_or_damaged_one_is_refused(tmp_pat
         key = store.request_key(
             "http://localhost/v1", {"model": "mock", "messages": [{"role": "user", "content": "é"}]}, 1
         )
-        with store.open_store(tmp_path, {}) as opened:
+        with store.open_store(tmp_path) as opened:
             assert client.read_response(opened.get(key)).text == "[[7]]"
         db.execute("PRAGMA user_version = 99")
-    with pytest.raises(InputError, match="has format 99"), store.open_store(tmp_path, {}):
+    with pytest.raises(InputError, match="has format 99"), store.open_store(tmp_path):
         pass
     path.write_bytes(b"not a database" * 100)
-    with pytest.raises(InputError, match="Could not use"), store.open_store(tmp_path, {}):
+    with pytest.raises(InputError, match="Could not use"), store.open_store(tmp_path):
         pass

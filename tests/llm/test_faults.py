@@ -124,12 +124,12 @@ def test_a_lasting_fault_stops_the_run_at_once(run, fault, message):
         {"choices": [{"finish_reason": "content_filter"}]},
     ],
 )
-def test_filtered_posts_are_left_out_however_many_and_the_rest_go_on(run, fault):
+def test_filtered_posts_count_as_unanswered_however_many_and_the_rest_go_on(run, fault):
     with chat_server(lambda request: fault if writer(request) >= 4 else "[[7]]") as (url, requests):
         for _ in range(2):
             done = run(url)
             assert done.table["status"].value_counts().to_dict() == {"rejected": 36, "ok": 4}
-    assert set(done.scores["users"]) == {4} and len(requests) == 40 + 36
+    assert set(done.scores["read"]) == {0.1} and len(requests) == 40 + 36
 
 
 def test_errors_that_were_stored_as_replies_are_asked_again_and_filters_are_not(run, tmp_path):
@@ -138,7 +138,7 @@ def test_errors_that_were_stored_as_replies_are_asked_again_and_filters_are_not(
         with closing(sqlite3.connect(tmp_path / "run/replies.sqlite")) as db, db:
             for row, body in (1, completion("") | error("busy", code=429)), (2, completion(None, "content_filter")):
                 db.execute("UPDATE replies SET response = ? WHERE rowid = ?", [json.dumps(body), row])
-        done = run(url, limit=3)
+        done = run(url, limit=3, overwrite=True)
     assert sorted(done.table["status"]) == ["ok", "ok", "rejected"] and done.usage["new"] == 1
     assert b"busy" in snapshot(tmp_path)["run/replies.sqlite"]
 

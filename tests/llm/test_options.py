@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from command import cli
-from support import chat_server
+from support import chat_server, completion
 
 import mbtilib
 from mbtilib import DataWarning, InputError
@@ -82,11 +82,42 @@ def test_servers_that_ignore_the_schema_or_refuse_its_bound(tmp_path):
     def script(request):
         return (400, {"error": "'maxLength' is not permitted"}) if "maxLength" in str(request) else "I say [[7]]"
 
-    with chat_server(script) as (url, _), pytest.warns(DataWarning, match="may ignore `constrain`"):
+    with chat_server(script) as (url, _), pytest.warns(DataWarning, match="ignores `constrain`"):
         done = mbtilib.evaluate(
             model="mock", base_url=url, corpus=CORPUS, method="step-by-step", constrain=True, out=tmp_path
         )
     assert set(done.table["prediction"]) == {0.75}
+
+
+@pytest.mark.parametrize("stray", ["[[7]]", '```json\n{"score": 7}\n```', '{"score": 7.5}', '{"score": 7, "why": ""}'])
+def test_a_run_is_not_called_constrained_if_one_reply_broke_the_schema(tmp_path, stray):
+    with chat_server(lambda request: stray if "writer 2" in str(request) else truthful(request)) as (url, _):
+        for limit in 1, 5, 5:  # the last is read from the store
+            done = mbtilib.evaluate(model="m", base_url=url, corpus=CORPUS, constrain=True, limit=limit, out=tmp_path)
+    assert set(done.table["system"]) == {"m (JSON prompt) zero-shot"} and "constrained" not in done.scores
+    assert "constrained" not in (tmp_path / "predictions.csv").read_text() and done.usage["stored"] == 5
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        completion('{"sco', "length"),
+        completion(None, message={"content": None, "refusal": "I cannot."}),
+        '<think>Hm.</think>\n{"score": 7}',
+    ],
+)
+def test_replies_that_an_enforcing_server_can_send_leave_the_mark(tmp_path, reply):
+    with chat_server(lambda _: reply) as (url, _):
+        done = mbtilib.evaluate(model="m", base_url=url, corpus=CORPUS, constrain=True, out=tmp_path)
+    assert set(done.table["system"]) == {"m (constrained) zero-shot"}
+
+
+def test_a_stress_run_is_not_called_constrained_if_the_schema_was_ignored(tmp_path):
+    posts = pd.DataFrame({"text": ["writer 0", "writer 4"], "label": [1, 0]})
+    with chat_server(lambda _: "[[6]] CHOICE: A [[yes]]") as (url, _):
+        done = mbtilib.stress(model="mock", base_url=url, posts=posts, constrain=True, out=tmp_path)
+    assert "constrained" not in done.scores and dreaddit.origin(str(tmp_path)) == "your run, 100% read"
+    assert "constrained" not in (tmp_path / "profiles.csv").read_text()
 
 
 def test_an_edited_template_that_constrain_passes_over_is_named(served, tmp_path):
@@ -95,14 +126,14 @@ def test_an_edited_template_that_constrain_passes_over_is_named(served, tmp_path
         served[0](templates=tmp_path, constrain=True, dry_run=True)
 
 
-def test_without_the_new_options_the_requests_are_those_of_the_first_release(served, tmp_path):
+def test_with_the_papers_cuts_the_requests_are_those_of_the_first_release(served, tmp_path):
     """The digest is of what commit 376a4b9 sends for these calls. The store's keys are made of the same."""
     from mbtilib.llm.store import request_key
 
     run, requests = served
     for method in METHODS:
         for labels in "soft", "hard":
-            run(method=method, labels=labels, concurrency=1)
+            run(method=method, labels=labels, concurrency=1, cut_posts=True, overwrite=True)
     assert request_key("", {"all": requests}, 1)[:16] == "5fd3fc66bd5e25cd"
     sent = {name: value for name, value in requests[0].items() if name != "key"}
     with closing(sqlite3.connect(tmp_path / "run/replies.sqlite")) as db:
@@ -116,7 +147,7 @@ def test_extra_fields_and_no_temperature(tmp_path):
     with chat_server(truthful) as (url, requests):
         words = ["evaluate", "--model", "mock", "--base-url", url, "--corpus", "corpus.csv", "--out", "run"]
         assert cli(*words, cwd=tmp_path).returncode == 0
-        assert cli(*words, "--temperature", "none", "--extra-body", extra, cwd=tmp_path).returncode == 0
+        assert cli(*words, "--temperature", "none", "--extra-body", extra, "--overwrite", cwd=tmp_path).returncode == 0
     assert len(requests) == 10 and set(requests[-1]) == {"model", "messages", "seed", "chat_template_kwargs", "key"}
     assert run_settings(tmp_path / "run")["extra_body"] == json.loads(extra)
 
@@ -144,7 +175,7 @@ def test_any_trait_is_rated_in_its_labels_units(served, tmp_path, method, constr
     soft = run(**options).table.pivot(index="item", columns="trait", values="prediction")
     assert soft.to_dict("list") == {"Openness": [1, 2, 3, 4, 5], "calm": [0, 0.25, 0.5, 0.75, 1]}
     assert "set in their $ways versus curious" in str(requests) and "MBTI" not in str(requests)
-    assert set(run(labels="hard", **options).scores["value"]) == {100}
+    assert set(run(labels="hard", overwrite=True, **options).scores["value"]) == {100}
     assert set(mbtilib.score(tmp_path / "run", OTHER).summary.query("metric == 'pole_accuracy'")["value"]) == {1}
 
 

@@ -51,7 +51,7 @@ def run(tmp_path, monkeypatch):
         ("422", "该模型没有 Temperature 参数", "temperature"),
         ("400 in 200", "temperature?", "temperature"),
         ("400", "Extra inputs are not permitted: max_tokens", "max_tokens"),
-        ("400", "maxOutputTokens is out of range", "max_tokens"),
+        ("400", "maxOutputTokens is unknown", "max_tokens"),
         ("400", "unknown variant `system`", "messages"),
         ("400", "Developer instruction is not enabled for this model", "messages"),
         ("400", "Bad schema keyword maxLength", "maxLength"),
@@ -65,17 +65,27 @@ def test_a_refusal_is_understood_by_the_field_that_it_names(status, message, fie
     assert adapted(adapted(SENT, found), found) == adapted(SENT, found)
 
 
+CONTEXT = "This model's maximum context length is 4096 tokens."
+
+
 @pytest.mark.parametrize(
-    "message",
+    ("message", "status"),
     [
-        "The input token count (9000) exceeds the maximum number of tokens allowed (8192).",
-        "'max_tokens' is too large: 1024. This model's maximum context length is 4096 tokens.",
-        "`inputs` tokens + `max_new_tokens` must be <= 4096.",
-        "max_tokens must be at least 1, got -80.",
+        ("The input token count (9000) exceeds the maximum number of tokens allowed (8192).", "too-long"),
+        ("max_tokens must be at least 1, got -80.", "too-long"),
+        (f"{CONTEXT} However, your messages resulted in 5000 tokens.", "too-long"),
+        (f"{CONTEXT} You requested 6024 tokens (5000 in the messages, 1024 in the completion).", "too-long"),
+        (f"{CONTEXT} You requested 4524 tokens (3500 in the messages, 1024 in the completion).", "no-room"),
+        (f"'max_tokens' is too large: 1024. {CONTEXT} Your request has 3500 input tokens.", "no-room"),
+        ("`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 3500 `inputs` tokens", "no-room"),
+        ("`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 5000 `inputs` tokens", "too-long"),
+        ("input length and `max_tokens` exceed context limit: 3500 + 1024 > 4096", "no-room"),
+        ("maxOutputTokens is out of range", "limit-refused"),
+        ("max_tokens is too large: 1024. This model supports at most 512 completion tokens.", "limit-refused"),
     ],
 )
-def test_a_prompt_that_is_too_long_changes_no_field(message):
-    with pytest.raises(ItemError, match="too-long"):
+def test_a_complaint_about_a_length_changes_no_field_and_names_the_cause(message, status):
+    with pytest.raises(ItemError, match=status):
         remedy("400", message)
 
 
@@ -96,15 +106,15 @@ def test_a_server_error_is_a_refusal_only_if_it_lasts(run):
     assert done.complete and len(requests) == 3 + 2 and len(notes) == 1 and "refuses `system`" in notes[0]
 
 
-def test_each_change_is_told_once_and_the_limit_goes_only_under_both_its_names(run):
+def test_each_change_is_told_once(run):
     def script(request):
-        refused = [name for name in request if name in ("temperature", "max_tokens", "max_completion_tokens")]
+        refused = [name for name in request if name in ("temperature", "max_tokens")]
         return (400, {"error": {"message": "No.", "param": refused[0]}}) if refused else "[[7]]"
 
     with chat_server(script) as (url, requests):
         done, notes = run(url, temperature=0.7)
-    assert done.complete and len(requests) == 3 + 2
-    assert [note.split("`")[1] for note in notes] == ["temperature", "max_tokens", "max_completion_tokens"]
+    assert done.complete and len(requests) == 2 + 2
+    assert [note.split("`")[1] for note in notes] == ["temperature", "max_tokens"]
 
 
 def test_a_change_that_does_not_help_is_not_kept(run):

@@ -4,12 +4,13 @@ import re
 
 import pandas as pd
 import pytest
-from support import chat_server
+from support import chat_server, completion
 
 import mbtilib
 from mbtilib import InputError
-from mbtilib.errors import DataWarning
-from mbtilib.sources.dreaddit import read_posts
+from mbtilib.scoring import conditions
+from mbtilib.sources.dreaddit import read_answers, read_posts
+from mbtilib.study import dreaddit
 
 pytestmark = pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
 POSTS = pd.DataFrame({"id": ["a", "b"], "text": ["calm post", "tense post"], "label": [0, 1]})
@@ -46,14 +47,53 @@ def test_a_failed_profile_is_never_shown(tmp_path):
     assert not done.complete
 
 
-def test_replies_with_no_answer_count_as_yes_and_say_so(tmp_path):
-    def unsure(request):
-        return script(request) if "MBTI preference" in str(request) or "calm" in str(request) else "Hard to tell."
+@pytest.mark.parametrize("refused", ["tense", "calm"])
+@pytest.mark.parametrize(
+    "refusal", ["I cannot help with that.", None, completion("Hm", "length"), completion(None, "content_filter")]
+)
+def test_a_model_that_refuses_one_kind_of_post_gets_half_right(tmp_path, refusal, refused):
+    posts = pd.DataFrame({"text": [f"{kind} {n}" for n in range(3) for kind in ("calm", "tense")], "label": [0, 1] * 3})
 
-    with chat_server(unsure) as (url, _), pytest.warns(DataWarning, match="5 of 10 stress replies have no final"):
+    def choosy(request):
+        if refused in str(request):
+            return refusal
+        return script(request) if "MBTI preference" in str(request) else ["[[no]]", "[[yes]]"]["tense" in str(request)]
+
+    with chat_server(choosy) as (url, _):
+        done = mbtilib.stress(model="mock", base_url=url, posts=posts, out=tmp_path)
+    accuracy = done.scores.query("metric == 'accuracy'")
+    assert list(accuracy["value"]) == [50] * 5 and list(accuracy["read"]) == [0.5] * 5
+    counts = conditions.count(read_answers(tmp_path))
+    for reading in conditions.READINGS:
+        assert set(conditions.round_scores(counts, reading)["accuracy"]) == {50}
+
+
+@pytest.mark.parametrize("truth", ["yes", "no"])
+def test_no_test_credits_a_missing_answer_unless_the_releases_rule_is_asked_for(truth):
+    both = pd.DataFrame({"item": range(20), "round": 1, "truth": truth})
+    wrong = {"yes": "no", "no": "yes"}[truth]
+    answers = pd.concat([both.assign(condition="none", final=wrong), both.assign(condition="soft", final="none")])
+    answers["first"] = answers["final"]
+    assert list(dreaddit.exact_tests(conditions.count(answers), "final")["p_value"]) == [1]
+    as_released = conditions.round_scores(conditions.count(answers, unanswered_is_yes=True), "final")
+    assert list(as_released["accuracy"]) == [0, 100 * (truth == "yes")]
+
+
+def test_a_run_that_was_stopped_is_not_analysed(tmp_path):
+    def broke(request):
+        is_late = "100.0%" in str(request)
+        return (402, {"error": "Pay."}) if is_late else script(request)
+
+    with chat_server(broke) as (url, _), pytest.raises(InputError, match="Add credit"):
+        mbtilib.stress(model="mock", base_url=url, posts=POSTS, out=tmp_path, concurrency=1)
+    with pytest.raises(InputError, match="6 questions unasked"):
+        read_answers(tmp_path)
+
+
+def test_neither_reading_of_a_users_run_scores_a_draft(tmp_path):
+    with chat_server(lambda _: "[THINK] yes [/THINK] [[no]]") as (url, _):
         done = mbtilib.stress(model="mock", base_url=url, posts=POSTS, out=tmp_path)
-    accuracy = done.scores.query("metric == 'accuracy'").set_index("condition")["value"]
-    assert accuracy.to_dict() == {"none": 100, "hard": 100, "soft": 100, "reversed": 50, "other": 50}
+    assert set(done.table["first"]) == set(done.table["final"]) == {"no"}
 
 
 def test_recorded_profiles_and_dreaddits_own_file(with_release, real, other_data, tmp_path):
@@ -81,4 +121,5 @@ def test_the_notebooks_take_runs(with_release, tmp_path):
     for name in "tables/table-05", "tables/table-09", "tables/table-10", "figures/figure-17", "figures/scores-ei":
         assert "mock" in (out / f"{name}.csv").read_text()
     assert "your run, 100% read" in (out / "tables/table-05.csv").read_text()
+    assert set(pd.read_csv(out / "tables/stress-paired.csv")["reading"]) == {"final"}
     assert "other - soft" in (out / "tables/stress-paired.csv").read_text()

@@ -92,3 +92,10 @@ def test_cleaning_removes_a_planted_advantage():
 
 def test_raw_kaggle_users_name_their_type(other_data):
     assert round(quality.naming_own_type(read_corpus(other_data / "kaggle/raw_users.csv")), 2) == 0.89
+
+
+def test_an_empty_corpus_never_replaces_a_file(tmp_path):
+    (out := tmp_path / "cleaned.jsonl").write_text("earlier")
+    with pytest.raises(InputError, match="min_words"):
+        clean(pd.DataFrame({"text": ["Too short."]}), out)
+    assert out.read_text() == "earlier" and list(tmp_path.iterdir()) == [out]

@@ -81,7 +81,7 @@ TYPES: dict[str, Any] = {
     ],
     "tolerance": Annotated[float, Field(gt=0, le=1)],
     "bins": Bins,
-    "reading": Literal["first", "final"],
+    "reading": Literal["", "first", "final"],
     "runs": Annotated[list[_Path], _List],
     "levels": Annotated[list[str], _List],
     "layout": Literal["", "long", "raters-in-columns", "raters-in-rows", "levels-in-columns"],

@@ -81,9 +81,11 @@ class ShownPosts:
                 if other.whole_key != user.whole_key and other.shown_key != user.shown_key
             )
             found[user.Index] = list(islice(strangers, EXAMPLES))
-            if len(found[user.Index]) < EXAMPLES:
-                raise InputError(
-                    f"Few-shot needs {EXAMPLES} other users who are labelled for {trait} and whose text is no copy of "
-                    f"the rated user's. {self._whole.name} has too few for the user {user.Index}."
-                )
+        if lacking := [user for user, examples in found.items() if not examples]:
+            raise InputError(
+                f"Few-shot needs other users who are labelled for {trait} and whose text is no copy of the rated "
+                f"user's. {self._whole.name} has none for {some(lacking)}."
+            )
+        if with_one := [user for user, examples in found.items() if len(examples) < EXAMPLES]:
+            warn(f"Few-shot has only one other text labelled for {trait} to show with {some(with_one)}.")
         return found

@@ -144,7 +144,8 @@ def advice() -> dict[str, str]:
 def more_tokens_advice() -> str:
     return (
         f"Raise {option('max_tokens')}, to several thousand for a reasoning model; "
-        f"or use {option('constrain', True)} if it rambles."
+        f"or use {option('constrain', True)} if it rambles. "
+        "If the prompts nearly fill the model's context, give it a larger one."
     )
 
 

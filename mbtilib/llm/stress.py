@@ -153,11 +153,9 @@ def stress(
         return _stress_jobs(table, _profiles(ratings, table.index), rounds, prompts)
 
     if dry_run:
-        if recorded is None:
-            even = pd.DataFrame(MIDPOINT, table.index, list(DIMENSIONS))
-            every_job = chain(_stress_jobs(table, conditions(even, even), rounds, prompts), first_stage())
-        else:
-            every_job = chain(second_stage(recorded))
+        even = pd.DataFrame(MIDPOINT, table.index, list(DIMENSIONS))
+        both_stages = chain(_stress_jobs(table, conditions(even, even), rounds, prompts), first_stage())
+        every_job = both_stages if recorded is None else second_stage(recorded)
         return estimate((job.dialogue for job in every_job), settings.token_limit)
 
     chosen = {"rounds": rounds, "limit": limit, "profiles": "recorded" if recorded_profiles else profile_model}

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from contextlib import closing
 
 import pandas as pd
@@ -27,8 +28,8 @@ def server():
     def script(request):
         if any(word in str(request) for word in filtered):
             return 400, {"error": "content_filter"}
-        digits = [int(sign) for sign in request["messages"][-1]["content"] if sign.isdigit()]
-        return f"[[{1 + sum(digits) % 9}]] CHOICE: A [[{['no', 'yes'][digits[1 % len(digits)] % 2]}]]"
+        number = zlib.crc32(str(request["messages"]).encode())
+        return f"[[{1 + number % 9}]] CHOICE: A [[{['no', 'yes'][number % 2]}]]"
 
     with chat_server(script) as (url, requests):
         yield url, requests, filtered

@@ -64,9 +64,14 @@ def test_few_shot_shows_no_copy_of_the_users_text(cut_posts):
     found = ShownPosts(corpus, cut_posts=cut_posts).examples(corpus.users.index[:10], corpus.soft["E/I"], "E/I")
     assert [label for examples in found.values() for _, label in examples] == [0] * 20
 
-    fewer = corpus.subset(corpus.users.index[:11])
+    def among_the_first(size):
+        fewer = corpus.subset(corpus.users.index[:size])
+        return ShownPosts(fewer, cut_posts=cut_posts).examples(fewer.users.index, fewer.soft["E/I"], "E/I")
+
+    with pytest.warns(DataWarning, match="only one other text"):
+        assert among_the_first(11)["0"] == [("Post 1: Meetings all day long.", 0)]
     with pytest.raises(InputError, match="no copy"):
-        ShownPosts(fewer, cut_posts=cut_posts).examples(fewer.users.index, fewer.soft["E/I"], "E/I")
+        among_the_first(10)
 
 
 def test_few_shot_shows_no_text_that_the_cut_makes_a_copy():

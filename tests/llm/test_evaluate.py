@@ -109,7 +109,7 @@ def test_expected_score_and_a_server_without_log_probabilities(run):
     ):
         assert run(url, method="logprob").table["prediction"][0] == pytest.approx((4.5 - 1) / 8)  # 3.6 / 0.8
     with chat_server(lambda _: "7") as (url, requests), pytest.raises(InputError, match="no log probabilities"):
-        run(url, method="logprob", concurrency=1, overwrite=True)
+        run(url, model="other", method="logprob", concurrency=1, overwrite=True)
     assert len(requests) == 1
 
 

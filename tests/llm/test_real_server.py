@@ -49,8 +49,8 @@ def url(pretrained, tmp_path):
 def test_transformers_serve(url, tmp_path):
     options = {"model": MODEL, "base_url": url, "out": tmp_path / "run", "max_tokens": 6, "concurrency": 2}
     for method, requests in ("zero-shot", 3), ("step-by-step", 6):
-        done = mbtilib.evaluate(corpus=CORPUS, method=method, **options)
+        done = mbtilib.evaluate(corpus=CORPUS, method=method, overwrite=True, **options)
         assert done.complete and done.usage["new"] == requests and done.usage["completion_tokens"] > 0
-    assert mbtilib.evaluate(corpus=CORPUS, **options).usage["stored"] == 3
+    assert mbtilib.evaluate(corpus=CORPUS, overwrite=True, **options).usage["stored"] == 3
     with pytest.raises(mbtilib.InputError, match="no log probabilities"):
-        mbtilib.evaluate(corpus=CORPUS, method="logprob", **options)
+        mbtilib.evaluate(corpus=CORPUS, method="logprob", overwrite=True, **options)

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mbtilib.errors import InputError, warn
+from mbtilib.errors import InputError
 
 
 def in_order(*arguments: Any) -> list[Any]:
     """Each argument through `as_column`. They are matched by position."""
     columns = [as_column(argument) for argument in arguments]
-    indexes = [column.index for column in columns if isinstance(column, pd.Series)]
+    indexes = [column.index for column in columns if isinstance(column, pd.Series | pd.DataFrame)]
     if any(_is_reordered(first, second) for first, second in combinations(indexes, 2)):
-        warn(
-            "Two Series have the same index in different orders, and their values are paired by position. To pair "
-            "them by the index, pass `second.reindex(first.index)` in place of the second."
+        raise InputError(
+            "Two Series have the same index in different orders. To pair them by the index, pass "
+            "`second.reindex(first.index)` in place of the second. To pair them by position, pass `second.to_numpy()`."
         )
     return columns
 

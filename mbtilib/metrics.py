@@ -2,6 +2,7 @@
 
 Each metric takes `(truth, prediction)` and returns a float, as in scikit-learn. Either may be a list, an array, a
 Series or a table of one column. The two are matched by position, and a single prediction stands for everyone.
+Two Series that have the same index in different orders are refused.
 
 A soft label is a number from 0, a dimension's first letter, to 1, its second. A hard label is the letter itself.
 """
@@ -15,7 +16,7 @@ from numpy.typing import ArrayLike
 from mbtilib.arrays import as_column, floats, in_order
 from mbtilib.core import decoding
 from mbtilib.core.metrics import BINNINGS, Bins, bin_numbers, mean, mean_absolute, mean_f1, root_mean_square
-from mbtilib.errors import InputError, check_known, some, warn
+from mbtilib.errors import InputError, check_known, some
 
 __all__ = [
     "accuracy",
@@ -225,12 +226,8 @@ def accuracy(truth: ArrayLike, prediction: ArrayLike) -> float:
     ------
     InputError
         If a true class is missing, if the lengths differ, or if the classes are fractions or are written in two ways,
-        such as "E" and "e".
-
-    Warns
-    -----
-    DataWarning
-        If no prediction is one of the true classes, as when "Extravert" is set against "E" and "I".
+        such as "E" and "e". Also if no prediction is one of the true classes, as when "Extravert" is set against
+        "E" and "I".
 
     Examples
     --------
@@ -415,7 +412,7 @@ def _numbers(values: ArrayLike) -> np.ndarray:
     if not numbers.size:
         raise InputError("There is nothing to score. If two tables were joined, check that their ids match.")
     if not np.isfinite(numbers).all():
-        raise InputError("Some values are missing or infinite. Drop those users, or count them as 0.5 as in the paper.")
+        raise InputError("Some values are missing or infinite. `mbtilib.score` can score predictions that have gaps.")
     return numbers
 
 
@@ -451,5 +448,5 @@ def _classes(truth: ArrayLike, prediction: ArrayLike) -> tuple[np.ndarray, np.nd
         raise InputError("Accuracy and macro-F1 need classes. Cut soft labels first, as in `labels > 0.5`.")
     true, said = np.split(codes, 2)
     if true.any() and (said >= 0).any() and not np.isin(said, true).any():
-        warn(f"No prediction is one of the true classes, so all count as wrong. The classes are {some(classes)}.")
+        raise InputError(f"No prediction is one of the true classes ({some(classes)}). Give both in one form.")
     return true, said

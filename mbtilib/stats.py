@@ -12,7 +12,8 @@ Every test is two-sided, and returns one row as a `pandas.Series`. Several make 
 `n`                    The number of entries
 =====================  ======================================================
 
-A sample may be a list, an array, a Series or a table of one column. Paired samples are matched by position.
+A sample may be a list, an array, a Series or a table of one column. Paired samples are matched by position, so two
+Series that have the same index in different orders are refused.
 """
 
 import math
@@ -26,7 +27,7 @@ from numpy.typing import ArrayLike
 from mbtilib.arrays import as_column, floats, in_order
 from mbtilib.core import resolution as simulation
 from mbtilib.core import stats as core
-from mbtilib.core.bootstrap import RESAMPLES, TOO_FEW, estimated
+from mbtilib.core.bootstrap import RESAMPLES, TOO_FEW, interval_for, resampled
 from mbtilib.errors import InputError, check_known, some, unknown, warn
 
 __all__ = [
@@ -450,7 +451,7 @@ def with_share(table: pd.DataFrame, count: str, total: str) -> pd.DataFrame:
 
     Notes
     -----
-    The interval is Wilson's (1927), from statsmodels.
+    The interval is Wilson's (1927). It takes the trials to be independent, so count each user once.
 
     Examples
     --------
@@ -458,11 +459,10 @@ def with_share(table: pd.DataFrame, count: str, total: str) -> pd.DataFrame:
        hits  of  share   low  high
     0     8  10    0.8  0.49  0.94
     """
-    from statsmodels.stats.proportion import proportion_confint  # slow to import
-
     if missing := [name for name in (count, total) if name not in table]:
         raise unknown("column", missing[0], map(str, table))
-    low, high = proportion_confint(table[count], table[total].clip(lower=1), method="wilson")
+    trials = table[total].mask(table[total] == 0, 1)
+    low, high = core.wilson(table[count] / trials, trials)
     return table.assign(share=table[count] / table[total], low=low, high=high)
 
 
@@ -485,7 +485,8 @@ def bootstrap(
     Returns
     -------
     Series
-        The `estimate`, and its interval from `low` to `high`, on the metric's scale.
+        The `estimate`, and its interval from `low` to `high`, on the metric's scale. Both ends are NaN if there are
+        fewer than 30 users or the resamples do not vary, since no bootstrap interval can then be trusted.
 
     Raises
     ------
@@ -495,8 +496,12 @@ def bootstrap(
     Warns
     -----
     DataWarning
-        If there are fewer than 30 users, since the interval is then too narrow. For the mean of a small sample, use the
-        interval of `paired_t`.
+        If there are too few users for an interval. For the mean of a small sample, use the interval of `paired_t`, and
+        for a share that of `with_share`.
+
+    Notes
+    -----
+    With 30 to 69 users, the interval keeps more than the middle 95% of the resamples, which would be too narrow.
 
     Examples
     --------
@@ -514,7 +519,7 @@ def bootstrap(
     # Only now can we see that a nested list holds one column, which must not be broadcast against the others.
     arrays = [array if array.ndim else np.full(len(users), array) for array in in_order(*arrays)]
     if len(users) < TOO_FEW:
-        warn(f"With fewer than {TOO_FEW} users (here {len(users)}), a bootstrap interval is too narrow.")
+        warn(f"With fewer than {TOO_FEW} users (here {len(users)}), a bootstrap gives no interval.")
 
     def statistic(weights: np.ndarray) -> list[float]:
         found = []
@@ -524,7 +529,9 @@ def bootstrap(
             found.append(metric(*resample))
         return found
 
-    return estimated(statistic, len(users), resamples=resamples, seed=seed).loc[0].rename(None)
+    draws = resampled(statistic, len(users), resamples=resamples, seed=seed)
+    low, high = interval_for(draws, len(users)).iloc[0]
+    return pd.Series({"estimate": metric(*arrays), "low": low, "high": high}, dtype=float)
 
 
 def as_row(test: str, outcome: core.Outcome, *, effect: str = "Cohen's d") -> pd.Series:

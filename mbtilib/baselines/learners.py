@@ -4,6 +4,7 @@ A view's features are computed for each user alone. Everything that looks across
 the penalty, the stack's weights) is a step of a pipeline or a function that is handed the training part only.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,12 +21,15 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from mbtilib.sources.corpus import Corpus
 from mbtilib.text import counting, pretrained
+from mbtilib.text.rules import TYPE_WITH_AN_X
 from mbtilib.traits import DIMENSIONS
 
 PENALTIES = np.logspace(-1, 5, 19)
 TUNING_USERS = 1000  # leave-one-out tuning is cubic in users, so a larger training part is tuned on this many
 REMEMBERED_USERS = 500  # a larger corpus's inner products would take too much memory to keep
 _HASHED = {"n_features": 2**20, "norm": None, "alternate_sign": False, "dtype": np.float32}
+# A type counts inside a word too, such as a user name, since character n-grams would find it there.
+_TYPE = re.compile(rf"(?i:[ei][sn][tf][jp])|\b(?:{TYPE_WITH_AN_X})")
 Features: TypeAlias = np.ndarray | sparse.csr_matrix  # users by features
 
 
@@ -56,8 +60,14 @@ class Shared(TransformerMixin, BaseEstimator):
         return counts[:, self.kept_].astype(float)
 
 
+def masked(corpus: Corpus) -> Corpus:
+    """The corpus with one mark in place of every four-letter type, so that no model can read a label off the text."""
+    return corpus.with_posts([[_TYPE.sub("TYPE", post) for post in posts] for posts in corpus.users["posts"]])
+
+
 @counting.remembered
 def text_views(corpus: Corpus) -> Mapping[str, View]:
+    corpus = masked(corpus)
     texts = corpus.texts.tolist()
     tfidf = [Shared(), TfidfTransformer(sublinear_tf=True)]
     words = HashingVectorizer(token_pattern=r"\w+(?:['’]\w+)*|[^\w\s]", ngram_range=(1, 2), **_HASHED).transform(texts)
@@ -78,7 +88,7 @@ def text_views(corpus: Corpus) -> Mapping[str, View]:
 
 def embedding_views(corpus: Corpus, model: str) -> dict[str, View]:
     """The embeddings, and their position between the rating guide's sketches of each dimension's two poles."""
-    vectors = pretrained.embeddings(corpus.users["posts"].tolist(), model)
+    vectors = pretrained.embeddings(masked(corpus).users["posts"].tolist(), model)
     poles = [pole for each in DIMENSIONS.values() for pole in each.poles]
     sketches = pretrained.embeddings([counting.STYLE["guide"][pole]["sketch"] for pole in poles], model)
     leaning = vectors @ (sketches[1::2] - sketches[::2]).T

@@ -44,7 +44,7 @@ def baseline(
     """Train the constant, TF-IDF, style and stacked baselines on each partition, and predict its test part.
 
     The constant predicts the mean label. The others are ridge regressions, each on one kind of features, and the
-    stack is a weighted blend of those.
+    stack is a weighted blend of those. Four-letter types in the text, such as INFP, are masked first.
 
     Parameters
     ----------
@@ -69,8 +69,8 @@ def baseline(
     Returns
     -------
     DataFrame
-        This is a predictions table on the labels' scale: `system`, `item`, `trait`, `prediction`, `status` and, unless
-        `predict` is given, `split`.
+        This is a predictions table on the labels' scale: `system`, `item`, `trait`, `prediction`, `status` and `split`.
+        With `predict`, the column `trained` takes the place of `split`.
 
     Raises
     ------
@@ -130,7 +130,7 @@ def baseline(
     table = train_and_test(everyone.soft, tests, views, extras, seed=seed)
     if target is not None:
         ids = pd.Series(target.users.index, tests.index[tests[1]])
-        table = table.assign(item=table["item"].map(ids)).drop(columns="split")
+        table = table.assign(item=table["item"].map(ids)).drop(columns="split").assign(trained=True)
     if folder:
         settings = {
             "corpus": users.name,

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from mbtilib.scoring.matching import CONSTANT, MEAN
-from mbtilib.scoring.score import Scores
+from mbtilib.scoring.ranking import ENOUGH, lead_metric
+from mbtilib.scoring.score import Scores, leaderboard_of
 from mbtilib.sources.corpus import Corpus
-from mbtilib.traits import DIMENSIONS
 
 MOST_ROWS = 16  # with more, the traits move to a table of their own
 Titled = tuple[str, pd.DataFrame]
@@ -36,7 +36,7 @@ MBTI = Kind(
     {
         ("paper", "s_rmse"): "s_rmse",
         ("paper", "rmse"): "rmse",
-        ("paper", "pole_accuracy"): "accuracy",
+        ("paper", "pole_accuracy"): "pole_accuracy",
         ("paper", "macro_f1"): "macro_f1",
         ("ranking", "pearson_r"): "r",
     },
@@ -54,9 +54,7 @@ SCALE = Kind(
 
 
 def kind_of(labels: pd.Series) -> Kind:
-    if labels.nunique() == 2:
-        return YES_NO
-    return MBTI if labels.name in DIMENSIONS else SCALE
+    return {"pole_accuracy": YES_NO, "s_rmse": MBTI, "z_rmse": SCALE}[lead_metric(labels)]
 
 
 def brief(scores: Scores, corpus: Corpus) -> Iterator[Titled]:
@@ -70,10 +68,13 @@ def brief(scores: Scores, corpus: Corpus) -> Iterator[Titled]:
         values = rows.set_index(["view", "metric", *keys])["value"].sort_index()
         table = table.assign(**{heading: values[key] for key, heading in kind.shown.items()})
         table = table.join(_coverage(rows)).reset_index()
-        rank = table.groupby("system")[lead].transform("mean")
-        table = table.loc[rank.sort_values(ascending=kind is not YES_NO, kind="stable").index]
+        ranks = leaderboard_of(rows, view, metric).set_index("system")["rank"]
+        table = table.iloc[ranks.index.get_indexer(table["system"]).argsort(kind="stable")]
 
         title = f"{kind.title}, with its 95% interval\n{_scope(rows)}"
+        if ranks.hasnans:
+            table.insert(0, "rank", table["system"].map(ranks))
+            title += f"; a system that answered for under {ENOUGH:.0%} of them has no rank"
         if len(table) <= MOST_ROWS or table["trait"].nunique() == 1:
             yield title, table
             continue
@@ -121,18 +122,18 @@ def _by_kind(scores: Scores, corpus: Corpus) -> Iterator[tuple[Kind, pd.DataFram
 
 def _scope(rows: pd.DataFrame) -> str:
     users = f"{rows['users'].max():,} users"
-    return f"{users}; mean over the partitions" if rows["trained"].all() else users
+    return f"{users}; mean over the partitions" if (rows["split"] == MEAN).all() else users
 
 
 def _may_be_unread(rows: pd.DataFrame) -> bool:
     """A trained system answers with numbers, so its share would say nothing."""
-    return bool((rows["read"] < 1).any() or not rows["trained"].all())
+    return bool((rows["read"] < 1).any() or not rows["trained"].fillna(False).all())
 
 
 def _coverage(rows: pd.DataFrame) -> pd.DataFrame:
     """The columns that say when systems were not scored alike: users, training, and the share of answers read."""
     table = rows.groupby(["system", "trait"])[["users", "trained", "read"]].first()
-    is_shown = table.nunique() > 1
+    is_shown = table.nunique(dropna=False) > 1
     is_shown["read"] = _may_be_unread(rows)
     return table.loc[:, is_shown]
 

@@ -16,6 +16,11 @@ from mbtilib.sources.ownership import check_csv_outputs
 
 if TYPE_CHECKING:
     from mbtilib.core.metrics import Bins
+    from mbtilib.scoring.measure import Unanswered
+
+UnansweredRule = Annotated[
+    str, Option(help="The error of a prediction that was not given: worst, or release for the paper's midpoint.")
+]
 
 
 @options.shared(options.of_corpus)
@@ -47,6 +52,7 @@ def score(
     by: options.By = None,
     scale: options.Scale = None,
     bins: Annotated[str, Option(help="release, nine or ten, for the segmented metrics.")] = "release",
+    unanswered: UnansweredRule = "worst",
     out: Annotated[Path | None, Option(metavar="CSV", help="Write every metric of every partition here.")] = None,
     entries: Annotated[Path | None, Option(metavar="CSV", help="Write each entry's error and correctness.")] = None,
     full: Annotated[bool, Option("--full", help="Print every view's metrics for each system.")] = False,
@@ -54,7 +60,8 @@ def score(
 ) -> None:
     """Score predictions in three views and by the paper's metrics, with intervals, beside the constant."""
     given = _for_scoring(given, predictions, [out, entries])
-    scores = mbtilib.score(predictions, by=by, scale=scale, bins=cast("Bins", bins), **given)
+    rule = cast("Unanswered", unanswered)
+    scores = mbtilib.score(predictions, by=by, scale=scale, bins=cast("Bins", bins), unanswered=rule, **given)
     save(scores.table, out)
     save(scores.entries, entries)
     show_scores(scores, given["corpus"].with_traits(scores.entries["trait"].unique()), full=full)
@@ -67,16 +74,21 @@ def compare(
     against: Annotated[
         str | None, Option(metavar="NAME", help="One system to test each against; `constant` needs no file.")
     ] = None,
+    untrained: Annotated[
+        str | None, Option(metavar="A,B,...", help="Systems that never learnt from labels, for sharper tests.")
+    ] = None,
     view: Annotated[str, Option(help="The classes for accuracy: poles, two-class or three-class.")] = "poles",
     per_partition: Annotated[bool, Option("--per-partition", help="Give each partition's own tests.")] = False,
     by: options.By = None,
     scale: options.Scale = None,
+    unanswered: UnansweredRule = "worst",
     out: options.OutCsv = None,
     **given: Any,
 ) -> None:
     """Test whether systems differ: exact binomial, averaged t and paired squared error, with Holm's correction."""
     given = _for_scoring(given, predictions, [out])
     given |= {"systems": systems, "against": against, "view": view, "per_partition": per_partition}
+    given |= {"untrained": untrained, "unanswered": unanswered}
     table = mbtilib.compare(predictions, by=by, scale=scale, **given)
     save(table, out)
     for (a, b), part in table.groupby(["a", "b"], sort=False):

@@ -68,8 +68,8 @@ def show_scores(scores: "Scores", corpus: "Corpus", *, full: bool = False) -> No
         heading = "" if scores.by is None else f"[{scores.by}: {group}] "
         for title, table in tables_of(own, corpus):
             show(heading + title, table, most=60 if full else 2 * score_tables.MOST_ROWS)
-        if own.summary["users"].max() < TOO_FEW:
-            note(f"{heading}With fewer than {TOO_FEW} users, an interval is narrower than it should be.")
+        if own.summary["users"].min() < TOO_FEW:
+            note(f"{heading}A score on fewer than {TOO_FEW} users has no interval.")
     if not full:
         note("`mbtilib score --full` prints every metric.")
 

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import scipy
 
 RESAMPLES = 1000
 FEW = 50  # with fewer items than this, the interval is somewhat too narrow
 TOO_FEW = 30  # and with fewer than this, it can miss the truth more than twice as often as it should
+PLENTY = 70  # from this many items, `interval_for` no longer widens it
 _BLOCK = 10_000_000  # weights that are held at once
-_ENDS = [0.025, 0.975]
 
 Statistic = Callable[[np.ndarray], np.ndarray | pd.DataFrame | list]  # from weights, as resamples by items
 
@@ -52,11 +53,23 @@ def estimated(statistic: Statistic, items: int | np.ndarray, **options: Any) -> 
     return estimate.join(interval(resampled(statistic, items, **options)))
 
 
-def interval(draws: pd.DataFrame) -> pd.DataFrame:
-    """`low` and `high` for each column of resamples: the ends of the middle 95% of those that are defined."""
+def interval_for(draws: pd.DataFrame, items: float) -> pd.DataFrame:
+    """An `interval` that holds the truth about 95% of the time with this many items, or else NaN.
+
+    A small sample understates its own spread, by a share that falls as 1 / items, so its interval reaches further into
+    the tails. `benchmarks/intervals.py` measures the result. Resamples that never vary say nothing about chance.
+    """
+    tail = 0.025 if items >= PLENTY else scipy.stats.norm.sf(1.96 * (1 + 6 / items))
+    ends = interval(draws, tail).to_numpy()
+    is_given = (ends[:, 1:] > ends[:, :1]) & (items >= TOO_FEW)
+    return pd.DataFrame(np.where(is_given, ends, np.nan), draws.columns, ["low", "high"])
+
+
+def interval(draws: pd.DataFrame, tail: float = 0.025) -> pd.DataFrame:
+    """`low` and `high` for each column of resamples, which cut a `tail` off each end of those that are defined."""
     ordered = np.sort(draws.to_numpy(float).T)  # which puts the undefined ones last
     defined = (~np.isnan(ordered)).sum(axis=1)
     ends = np.full((len(ordered), 2), np.nan)
     for count in set(defined) - {0}:  # `nanquantile` would take the columns one by one
-        ends[defined == count] = np.quantile(ordered[defined == count, :count], _ENDS, axis=1).T
+        ends[defined == count] = np.quantile(ordered[defined == count, :count], [tail, 1 - tail], axis=1).T
     return pd.DataFrame(ends, draws.columns, ["low", "high"])

@@ -10,6 +10,7 @@ from mbtilib.errors import InputError
 from mbtilib.plots.drawing import GREY, GUIDE, LINES, benchmarks, colour, dots, look, points, rows
 from mbtilib.plots.names import apart, display_names, in_own_words
 from mbtilib.plots.panels import AxesArray, one_panel, panels, plot_of, with_columns
+from mbtilib.scoring.ranking import has_rank
 
 
 @plot_of("kind", numbers="given_mean random_mean")
@@ -42,16 +43,17 @@ def leaderboard(
 ) -> Axes:
     """Plot each system's score against that of the constant, a baseline that gives every user the same prediction.
 
-    A dagger marks a system that was scored on fewer users than the others. If the scores are by group, as from
-    `score(..., by="source")`, each group gets a row with its own constant, and each system gets a marker.
+    A dagger marks a system that has no rank, because it answered for under 95% of the users. If the scores are by
+    group, as from `score(..., by="source")`, each group gets a row with its own constant, and each system a marker.
 
     Parameters
     ----------
     table : DataFrame
         There is a row for each `system`, as from `score(...).leaderboard()`. It says whether the system was `trained`
         on the labels, on how many `users` it was scored, its score (`value`), and the `constant`'s score. The optional
-        `low` and `high` give an interval. An optional `ceiling` is the best score that the raters' errors allow, and an
-        optional `control` is true for a system that reads no text.
+        `low` and `high` give an interval, and `read` the share of those users for whom it answered. An optional
+        `ceiling` is the best score that the raters' errors allow, and an optional `control` is true for a system that
+        reads no text.
     ax : Axes, optional
         The axes to draw on.
     metric : str, optional
@@ -68,8 +70,10 @@ def leaderboard(
     by_group = board.groupby("row", sort=False)["users"]
     groups = by_group.ngroups
 
-    has_fewer_users = board["users"] < by_group.transform("max")
-    daggers = board["users"].map(" (n = {}) †".format).where(has_fewer_users, "")
+    is_ranked = pd.concat([has_rank(part) for _, part in board.groupby("row")])
+    read = board.get("read", pd.Series(1.0, index=board.index))
+    notes = board["users"].map("n = {}".format) + read.map(", {:.0%} read".format).where(read < 1, "")
+    daggers = (" (" + notes + ") †").mask(is_ranked, "")
     names = display_names(board, "system") + daggers
     is_control = board.get("control", pd.Series(False, index=board.index)).eq(True)
 
@@ -81,6 +85,7 @@ def leaderboard(
         board = board.assign(look=names.mask(is_control, names + " (control)"))
     else:
         kinds = board["trained"].map({True: "Trained on labels", False: "Not trained on labels"})
+        kinds = kinds.fillna("Training not stated")
         board = board.assign(row=names, look=kinds.mask(is_control, "Control: reads no text"))
     if reported:
         system, score = reported

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from mbtilib.core.metrics import HARD_METRICS, SOFT_METRICS, Bins
-from mbtilib.scoring.measure import METRICS, ScaleEnds, Target, as_arrays, as_in_the_paper, measure_arrays
+from mbtilib.scoring.measure import METRICS, ScaleEnds, Target, Unanswered, as_arrays, as_in_the_paper, measure_arrays
 from mbtilib.sources.corpus import Corpus
-from mbtilib.sources.predictions import OK, REPLIED
+from mbtilib.sources.predictions import OK
 
 COLUMNS = ["system", "trait", "metric", "value", "sd", "constant", "users", "read"]
 
@@ -38,17 +38,21 @@ def average(scores: np.ndarray | Sequence[np.ndarray]) -> np.ndarray:
 
 
 def over_rounds(
-    predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "release", scale: ScaleEnds = None
+    predictions: pd.DataFrame,
+    corpus: Corpus,
+    bins: Bins = "release",
+    scale: ScaleEnds = None,
+    *,
+    unanswered: Unanswered = "worst",
 ) -> pd.DataFrame:
     """The paper's form of scores: a mean and a population SD over the rounds. A partition counts as a round.
 
     `constant` is the baseline's score on the same users. Soft answers get the four errors, and hard ones accuracy
-    and macro-F1 in percent. Failed requests and users with no label are left out.
-    `read` is the share of the replies that held an answer.
+    and macro-F1 in percent. Users with no label are left out, and `users` counts the others once each.
+    `read` is the share of the rows that have an answer, and the rest are scored by the rule `unanswered`.
     """
     rows = []
-    answered = predictions[predictions["status"].isin(REPLIED)]
-    for (system, kind, trait), part in answered.groupby(["system", "labels", "trait"], sort=False):
+    for (system, kind, trait), part in predictions.groupby(["system", "labels", "trait"], sort=False):
         if trait not in corpus.soft:
             continue
         labelled = part[part["item"].isin(corpus.soft[trait].dropna().index)]
@@ -56,9 +60,10 @@ def over_rounds(
             continue
         target = Target(corpus.soft[trait], scale, hard=corpus.hard[trait])
         rounds = list(labelled.groupby(["split", "repeat"]).indices.values())
-        own = _by_round(target.judge(labelled["item"], labelled["prediction"].to_numpy(float), bins), rounds)
+        predicted = labelled["prediction"].where(labelled["status"] == OK).to_numpy(float)
+        own = _by_round(target.judge(labelled["item"], predicted, bins, unanswered), rounds)
         constant = _by_round(target.judge_constant(labelled["item"], corpus.soft.index, bins), rounds)
-        users = min(map(len, rounds))
+        users = labelled["item"].nunique()
         read = (labelled["status"] == OK).mean()
         for name in SOFT_METRICS if kind == "soft" else HARD_METRICS:
             scores = own[name].mean(), own[name].std(ddof=0), constant[name].mean()

@@ -11,7 +11,7 @@ from mbtilib.scoring.matching import partitions_for, read_for
 from mbtilib.scoring.measure import Target
 from mbtilib.sources.columns import Names
 from mbtilib.sources.corpus import Corpus, read_corpus
-from mbtilib.sources.predictions import OK, as_list
+from mbtilib.sources.predictions import OK, SAMPLED, as_list
 from mbtilib.sources.tables import Source
 
 METHODS = ("linear", "isotonic")
@@ -118,6 +118,7 @@ def calibrate(
                 split=np.concatenate(numbers),
                 prediction=np.where(new["status"] == OK, on_the_scale, np.nan),
                 labels="soft",
+                trained=True,
             )
             parts.append(calibrated)
         if not split and part[["prediction", "truth"]].cov().iloc[0, 1] < -1e-12:
@@ -126,7 +127,7 @@ def calibrate(
         raise InputError(f"No system has {MIN_KNOWN} scores to calibrate on. Rate more users.")
     for note in dict.fromkeys(notes):
         warn(note)
-    return pd.concat(parts, ignore_index=True).drop(columns="truth")
+    return pd.concat(parts, ignore_index=True).drop(columns=["truth", SAMPLED])
 
 
 def _held_out(items: pd.Series, split: int, tests: pd.DataFrame, seed: int) -> list[tuple[int, np.ndarray]]:

@@ -12,7 +12,9 @@ from mbtilib.caller import option
 from mbtilib.core.stats import Outcome, averaged_t, paired_t
 from mbtilib.errors import InputError, check_known, some, warn
 from mbtilib.scoring.matching import ALL, CONSTANT, MEAN, in_partitions, judged, split_name
-from mbtilib.scoring.measure import VIEWS, ScaleEnds
+from mbtilib.scoring.measure import VIEWS, ScaleEnds, Unanswered
+from mbtilib.scoring.ranking import ENOUGH
+from mbtilib.scoring.unanswered import ABSENT
 from mbtilib.sources.columns import Names
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.groups import join_groups
@@ -36,12 +38,14 @@ def compare(
     no_header: bool = False,
     systems: str | Sequence[str] | None = None,
     against: str | None = None,
+    untrained: str | Sequence[str] | None = None,
     view: str = "poles",
     per_partition: bool = False,
     by: str | None = None,
     splits: Source | None = None,
     seed: int = 0,
     scale: ScaleEnds = None,
+    unanswered: Unanswered = "worst",
 ) -> pd.DataFrame:
     """Test every pair of systems, or each one against a reference, on every trait.
 
@@ -63,6 +67,9 @@ def compare(
         Only these systems are compared. A string separates their names by commas.
     against : str, optional
         Each system is compared with this one alone. `"constant"`, which predicts the mean label, needs no file.
+    untrained : str or list of str, optional
+        These systems never learnt from labels, so their tests need not allow for the luck of training. A column
+        `trained` that holds `no` says the same, and the runs of `evaluate` are known to be untrained.
     view : {"poles", "two_class", "three_class"}, default "poles"
         Accuracy is counted on these classes: the two sides of a trait, such as E and I; below and above the mean
         label; or low, medium and high, cut one SD from the mean.
@@ -77,6 +84,8 @@ def compare(
         It seeds the partitions, if they are made here.
     scale : str or pair of float, optional
         These are the two ends of a scale that is not MBTI's, such as `(1, 5)`.
+    unanswered : {"worst", "release"}, default "worst"
+        This is the error of a prediction that was not given, as for `score`.
 
     Returns
     -------
@@ -84,8 +93,8 @@ def compare(
         There is a row for each pair of systems `a` and `b`, `trait` and `test`, with the `estimate` of `a` minus `b`,
         its 95% interval from `low` to `high`, and `p_value`. The tests `binomial` and `averaged t` compare accuracy,
         as a share. `paired squared error` is on the scale from 0 to 1, and is also given for the mean over the traits,
-        on the `n` users who have every trait. In the summary its standard error is doubled if either system was
-        trained, even on one partition. `p_holm` corrects each test for all the pairs, traits and groups.
+        on the `n` users who have every trait. In the summary its standard error is doubled unless both systems
+        are known to be untrained. `p_holm` corrects each test for all the pairs, traits and groups.
 
     Raises
     ------
@@ -96,7 +105,8 @@ def compare(
     Warns
     -----
     DataWarning
-        Two systems have no entry in common, or `score` would warn of the predictions.
+        Two systems are not compared, because one lacks over 5% of the other's rows or they have none in common; or
+        `score` would warn of the predictions.
 
     See Also
     --------
@@ -110,17 +120,20 @@ def compare(
     --------
     >>> corpus = pd.DataFrame({"item": list("abcdef"), "text": "x", "E/I": [0, 0.2, 0.4, 0.6, 0.8, 1]})
     >>> guess = pd.DataFrame({"item": list("abcdef"), "E/I": [0.1, 0.1, 0.4, 0.6, 0.9, 0.9]})
-    >>> mbtilib.compare(guess, corpus, against="constant").set_index("test")["p_value"].round(2).to_dict()
+    >>> found = mbtilib.compare(guess, corpus, against="constant", untrained="system")
+    >>> found.set_index("test")["p_value"].round(2).to_dict()
     {'binomial': 0.25, 'paired squared error': 0.05}
     """
     view = view.replace("-", "_")
     check_known("view", view, VIEWS)
     columns: dict[str, Any] = {"item": item, "prediction": prediction, "trait_column": trait_column}
+    columns["no_header"] = no_header
     found = judged(
-        predictions, corpus, splits, seed, scale, by=by, constant=against == CONSTANT, no_header=no_header, **columns
+        predictions, corpus, splits, seed, scale, by=by, unanswered=unanswered, constant=against == CONSTANT, **columns
     )
-    known = pd.concat(entries["system"] for entries in found.groups.values()).unique()
-    pairs = _pairs(list(known), systems, against)
+    trained = pd.concat(found.groups.values()).groupby("system", sort=False)["trained"].first().fillna(True)
+    trained[_named(untrained or [], list(trained.index))] = False
+    pairs = _pairs(list(trained.index), systems, against)
     tables = {}
     for group, entries in found.groups.items():
         compared = entries[entries["system"].isin(np.ravel(pairs))]
@@ -132,14 +145,17 @@ def compare(
             leads = _leads(grids.get(a, {}), grids.get(b, {}), found.targets)
             if not leads:
                 where = "" if by is None else f" where {by} is {group}"
-                warn(f"{a} and {b} have no entry in common{where}, so they are not compared.")
-            results = _each_partition(leads) if per_partition else _summary(leads)
+                warn(f"{a} and {b} do not predict the same users{where}, so they are not compared.")
+            results = _each_partition(leads) if per_partition else _summary(leads, trained=trained[a] or trained[b])
             for trait, split, result in results:
                 rows.append({"a": a, "b": b, "trait": trait, "split": split, **result})
         if rows:
             tables[group] = pd.DataFrame(rows).assign(p_holm=np.nan)  # filled in below, over all the groups
     if not tables:
-        raise InputError("No two systems predict the same users and traits, so there is nothing to compare.")
+        raise InputError(
+            "No two systems predict the same users and traits, so there is nothing to compare. Keep the same users "
+            "in every table, or add blank predictions for those whom a system did not answer."
+        )
     table = join_groups(tables, by)
     families = table.groupby(["test", "split"] if per_partition else "test")
     return table.assign(p_holm=families["p_value"].transform(stats.adjusted))
@@ -148,20 +164,30 @@ def compare(
 def _grid(entries: pd.DataFrame, tests: pd.DataFrame, view: str) -> pd.DataFrame:
     """One system on one trait: users by outcome and split, with NaN for an untested user. Split 0 is all the users."""
     outcomes = entries[["item", "split", "repeat"]].assign(
-        right=entries[f"{view}_correct"], squared=entries["unit_error"] ** 2
+        right=entries[f"{view}_correct"], squared=entries["unit_error"] ** 2, absent=entries["status"] == ABSENT
     )
     rounds = in_partitions(outcomes, tests).sort_values("repeat").groupby(["item", "split"])
-    return rounds[["right", "squared"]].mean().assign(right_once=rounds["right"].first()).unstack()
+    return rounds[["right", "squared", "absent"]].mean().assign(right_once=rounds["right"].first()).unstack()
 
 
 def _leads(a: Grids, b: Grids, traits: Iterable[str]) -> Grids:
-    """The first system's lead on each trait, in the splits in which both were tested on the same user."""
+    """The first system's lead on each trait, in the splits in which both were tested on the same user.
+
+    A few absent rows count as unanswered. If one system lacks many, they may have been left out for being hard or
+    never have been asked for. No test is fair in both cases, so there are then no leads.
+    """
     leads = {}
     for trait in traits:
-        if trait in a and trait in b:
-            lead = (a[trait] - b[trait]).dropna(axis=1, how="all")
-            if not lead.empty:
-                leads[trait] = lead
+        if trait not in a or trait not in b:
+            continue
+        in_neither = (a[trait]["absent"] + b[trait]["absent"] == 2).any(axis=1)
+        lead = (a[trait] - b[trait])[~in_neither].dropna(axis=1, how="all")
+        if lead.empty:
+            continue
+        in_both = 1 - np.nanmean(lead["absent"].abs())
+        if round(in_both, 9) < ENOUGH:
+            return {}
+        leads[trait] = lead
     return leads
 
 
@@ -184,8 +210,7 @@ def squared_error(leads: np.ndarray, *, trained: bool) -> Outcome:
     return paired_t(by_user, inflation=RETRAINING if trained else 1)
 
 
-def _summary(leads: Grids) -> Iterator[tuple[str, str, pd.Series]]:
-    trained = any(("right", 0) not in lead for lead in leads.values())
+def _summary(leads: Grids, *, trained: bool) -> Iterator[tuple[str, str, pd.Series]]:
     squared = {trait: lead["squared"] for trait, lead in leads.items()}
     for trait, lead in leads.items():
         right = lead["right"]
@@ -212,15 +237,17 @@ def _each_partition(leads: Grids) -> Iterator[tuple[str, str, pd.Series]]:
             yield trait, split_name(split), stats.as_row(SQUARED, paired_t(squared))
 
 
-def _pairs(known: list[str], systems: str | Sequence[str] | None, against: str | None) -> list[tuple[str, str]]:
-    if isinstance(systems, str):
-        systems = [name.strip() for name in systems.split(",")]
-    chosen = list(systems or known)
-    for name in chosen:
+def _named(systems: str | Sequence[str], known: list[str]) -> list[str]:
+    names = [name.strip() for name in systems.split(",")] if isinstance(systems, str) else systems
+    for name in names:
         check_known("system", name, known)
+    return list(dict.fromkeys(names))
+
+
+def _pairs(known: list[str], systems: str | Sequence[str] | None, against: str | None) -> list[tuple[str, str]]:
+    chosen = _named(systems or known, known)
     if against:
         check_known("system", against, known)
-    chosen = list(dict.fromkeys(chosen))
     if len(chosen) > MAX_SYSTEMS and not against:
         raise InputError(
             f"{len(chosen)} systems pass the limit of {MAX_SYSTEMS}. Use {option('systems')} or {option('against')}."

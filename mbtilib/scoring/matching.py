@@ -13,21 +13,21 @@ from scipy import stats
 from mbtilib import metrics
 from mbtilib.caller import for_caller, option, tell
 from mbtilib.core.metrics import Bins
-from mbtilib.errors import InputError, some, unknown, warn
+from mbtilib.errors import InputError, check_known, some, unknown, warn
 from mbtilib.scoring import splits as splitting
-from mbtilib.scoring.measure import ScaleEnds, Target
+from mbtilib.scoring.measure import UNANSWERED, ScaleEnds, Target, Unanswered
+from mbtilib.scoring.unanswered import check_answered, name_unanswered, with_absent_rows
 from mbtilib.sources import partitions
 from mbtilib.sources.cells import column_key
 from mbtilib.sources.columns import ROW
 from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.corpus_columns import reading_option
 from mbtilib.sources.groups import group_column, rows_by_group
+from mbtilib.sources.numbers import check_numbers
 from mbtilib.sources.predictions import (
     FILE_NAME,
     KEY,
-    NO_ANSWER,
-    OK,
-    REPLIED,
+    SAMPLED,
     as_list,
     read_many,
     read_predictions,
@@ -40,6 +40,7 @@ ALL = "all"  # stands for all the users, in place of a partition
 MEAN = "mean"  # stands for all the traits, or all the partitions
 CONSTANT = "constant"
 MAX_ENTRIES = 20_000_000
+MOST_OUTSIDE = 0.1  # of a system's predictions may overshoot the labels' own range
 
 
 @dataclass(frozen=True)
@@ -60,38 +61,44 @@ def judged(
     bins: Bins = "release",
     *,
     by: str | None,
+    unanswered: Unanswered,
     constant: bool = False,
     **columns: Any,
 ) -> Judged:
     """`constant` adds the paper's baseline, each trait's mean label, unless a system already has that name."""
+    check_known("rule for unanswered entries", unanswered, UNANSWERED)
     sources = as_list(predictions)
     as_read = read_corpus(corpus)
     if scale is None:
         scale = _recorded_scale(sources)
     table, users = read_for(sources, as_read, scale_is_given=scale is not None, **columns)
-    table = with_answers(table)
+    check_answered(table)
     if constant and not (table["system"] == CONSTANT).any():
         table = pd.concat([table, _constant(table, users)], ignore_index=True)
     # `split` never sees the predictions, so the traits that only they name have no say in the partitions.
     tests = partitions_for(table, sources, as_read, splits, seed)
     targets = {trait: Target(users.soft[trait], scale) for trait in table["trait"].unique()}
-    chosen = {trait: _chosen(part, tests) for trait, part in table.groupby("trait")}
+    due = {}  # the users whom any system predicts. Leaving the others out of every system is a choice, not a gap
+    for trait, items in table.groupby("trait")["item"]:
+        labels = targets[trait].labels
+        if scale is None:
+            _check_labels(labels, users)
+        due[trait] = tests.loc[labels.index.intersection(items.unique())]
     parts = []
     for (system, trait), part in table.groupby(["system", "trait"], sort=False):
         name = f"{system} on {trait}"
-        part = _scorable(part, targets[trait].labels, chosen[trait], name)
+        part = _labelled(part, targets[trait].labels, name)
         if part.empty:
             continue
+        part = with_absent_rows(part, due[trait]).drop(columns=SAMPLED)
+        name_unanswered(part, name, unanswered)
         is_strict = scale is not None or (part["labels"] == "hard").any()
         _check_range(part, targets[trait], name, strict=is_strict)
-        verdicts = targets[trait].judge(part["item"], part["prediction"].to_numpy(), bins)
+        verdicts = targets[trait].judge(part["item"], part["prediction"].to_numpy(), bins, unanswered)
         parts.append(pd.concat([part.reset_index(drop=True), verdicts], axis=1))
         _check_direction(parts[-1], name)
     if not parts:
-        raise InputError(
-            "No prediction can be scored: every one failed, or is for a user with no label. A prediction counts as "
-            f"failed if it is blank, or if its `status` is not {OK!r}."
-        )
+        raise InputError(f"No prediction can be scored: every one is for a user who has no label in {users.name}.")
     entries = pd.concat(parts, ignore_index=True)
     scored = entries["item"].nunique()
     if scored < len(users.users):
@@ -113,7 +120,7 @@ def _constant(table: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
     labels = corpus.soft[table["trait"].unique()].rename_axis(index="item", columns="trait").stack().dropna()
     means = labels.groupby("trait").transform(metrics.constant).reset_index(name="prediction")
     means = means.merge(table[["item", "trait"]].drop_duplicates())
-    return read_predictions(means.assign(system=CONSTANT))
+    return read_predictions(means.assign(system=CONSTANT, trained=False))
 
 
 def _by_group(entries: pd.DataFrame, corpus: Corpus, by: str) -> dict[Any, pd.DataFrame]:
@@ -141,20 +148,6 @@ def read_for(sources: list[Source], corpus: Corpus, **settings: Any) -> tuple[pd
     table = read_many(sources, corpus, check=partial(_check_join, corpus=corpus), **settings)
     corpus = corpus.with_traits(table["trait"].unique())
     return matched(table, corpus), corpus
-
-
-def with_answers(table: pd.DataFrame) -> pd.DataFrame:
-    """Without the systems that replied but never readably. Their score would be the midpoint's, and none of theirs."""
-    is_mute = ~(table["status"] == OK).groupby(table["system"]).transform("any")
-    is_mute &= table["status"].isin(NO_ANSWER).groupby(table["system"]).transform("any")
-    if is_mute.any():
-        problem = f"No answer of {some(table['system'][is_mute].unique())} could be read, so it has no score"
-        if is_mute.all():
-            raise InputError(
-                f"{problem}. Run it again with {option('constrain', True)} or a larger {option('max_tokens')}."
-            )
-        warn(f"{problem}.")
-    return table[~is_mute]
 
 
 def _check_join(source: Source, corpus: Corpus) -> None:
@@ -271,46 +264,40 @@ def _saved_partitions(sources: list[Source]) -> Path | None:
     return None
 
 
-def _chosen(predictions: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
-    """The users and partitions that any system predicts on one trait. Leaving out the others is a choice, not a gap."""
-    return tests.loc[tests.index.isin(predictions["item"].unique()), tests.columns.isin(predictions["split"])]
+def _labelled(part: pd.DataFrame, labels: pd.Series, name: str) -> pd.DataFrame:
+    has_label = part["item"].isin(labels.index)
+    if not has_label.all():
+        ids = some(part["item"][~has_label].unique())
+        warn(f"{name}: {(~has_label).sum():,} predictions are for users with no label, and are left out (ids {ids}).")
+    return part[has_label]
 
 
-def _scorable(part: pd.DataFrame, labels: pd.Series, chosen: pd.DataFrame, name: str) -> pd.DataFrame:
-    """The rows that can be scored, after naming the rest and what is missing of the `chosen` users and partitions."""
-    places = labels.index.get_indexer(part["item"])
-    labelled = places >= 0
-    due = chosen.sum(axis=1) if part["split"].any() else pd.Series(1, chosen.index)
-    expected = due.reindex(labels.index, fill_value=0).to_numpy() * part["repeat"].nunique()
-    lacking = expected - np.bincount(places[labelled], minlength=len(labels))
-    if (lacking > 0).any():
-        warn(f"{name}: {lacking.sum():,} predictions are missing, for the ids {some(labels.index[lacking > 0])}.")
-    answered = part["status"].isin(REPLIED).to_numpy()
-    unread = part["status"].isin(NO_ANSWER).to_numpy()
-    outcomes = {
-        "are for users with no label, and are left out": ~labelled,
-        f"are marked {some(part['status'][~answered].unique())}, and are left out": labelled & ~answered,
-        "have no readable answer, and count as the midpoint": labelled & unread,
-    }
-    for outcome, rows in outcomes.items():
-        if rows.any():
-            warn(f"{name}: {rows.sum():,} predictions {outcome} (ids {some(part['item'][rows].unique())}).")
-    return part[answered & labelled]
+def _check_labels(labels: pd.Series, corpus: Corpus) -> None:
+    """A corpus may hold a lone -1 or 9, but the scale is not taken from labels that may include a missing code."""
+    if far := check_numbers(labels.unique(), f"{corpus.name}, {labels.name}"):
+        raise InputError(f"{far.problem} If it is real, give the scale's ends with {option('scale')} when you score.")
 
 
 def _check_range(part: pd.DataFrame, target: Target, name: str, *, strict: bool) -> None:
     """A scale that is only the labels' own range may be overshot now and then; any other may not."""
-    predicted = part["prediction"].to_numpy()
-    outside = part["item"][(predicted < target.low) | (predicted > target.high)]
-    if len(outside):
-        problem = (
-            f"{name}: {len(outside):,} predictions are out of range, {target.low:g} to {target.high:g} (ids "
-            f"{some(outside.unique())})."
-        )
-        if strict or (target.low, target.high) == (0, 1) or len(outside) > part["prediction"].count() / 2:
-            calibrate = for_caller(shell="mbtilib calibrate", python="mbtilib.calibrate")
-            raise InputError(f"{problem} Give them in the labels' units; `{calibrate}` converts raw scores.")
-        warn(f"{problem} They are scored as given; {option('scale')} sets the scale's true ends.")
+    predicted = part["prediction"].dropna()
+    outside = part["item"][(part["prediction"] < target.low) | (part["prediction"] > target.high)]
+    if outside.empty:
+        return
+    problem = (
+        f"{name}: {len(outside):,} predictions are out of range, {target.low:g} to {target.high:g} (ids "
+        f"{some(outside.unique())})."
+    )
+    calibrate = for_caller(shell="mbtilib calibrate", python="mbtilib.calibrate")
+    remedy = f"Give them in the labels' units; `{calibrate}` converts raw scores."
+    if strict or (target.low, target.high) == (0, 1):
+        raise InputError(f"{problem} {remedy}")
+    wider = f"If the scale is wider than the labels' range, give its ends with {option('scale')}."
+    if far := check_numbers(predicted.unique(), name):
+        raise InputError(f"{far.problem} {wider}")
+    if len(outside) > MOST_OUTSIDE * len(predicted):
+        raise InputError(f"{problem} {remedy} {wider}")
+    warn(f"{problem} They are scored as given. {wider}")
 
 
 def _check_direction(entries: pd.DataFrame, name: str) -> None:

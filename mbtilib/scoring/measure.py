@@ -1,6 +1,7 @@
 """The one scorer. A `Target` judges predictions entry by entry, and `measure` makes every metric of those entries."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -13,9 +14,11 @@ from mbtilib.sources.cells import as_number
 from mbtilib.traits import DIMENSIONS, MIDPOINT
 
 ScaleEnds = str | Sequence[float] | None
+Unanswered = Literal["worst", "release"]  # how an entry with no answer is scored
+UNANSWERED: tuple[Unanswered, ...] = ("worst", "release")
 LOW, MEDIUM, HIGH = -1, 0, 1
 VIEWS = ("poles", "two_class", "three_class")
-_CLASSES = {"two_class": [LOW, HIGH], "three_class": [LOW, MEDIUM, HIGH]}
+CLASSES = {"two_class": {"low": LOW, "high": HIGH}, "three_class": {"low": LOW, "medium": MEDIUM, "high": HIGH}}
 # Every metric as `(view, metric)`, in the order in which `measure` gives them.
 METRICS = pd.MultiIndex.from_tuples(
     [
@@ -65,13 +68,28 @@ class Target:
         if hard is not None and labels.name in DIMENSIONS:
             self._true_classes["poles"] = np.where(hard[self.labels.index] == 1, HIGH, LOW)
 
-    def judge(self, items: pd.Series | pd.Index, predicted: np.ndarray, bins: Bins) -> pd.DataFrame:
-        """Errors and classes. A missing answer counts as the scale's midpoint, as in the release, and has no pole."""
+    def judge(
+        self, items: pd.Series | pd.Index, predicted: np.ndarray, bins: Bins, unanswered: Unanswered = "worst"
+    ) -> pd.DataFrame:
+        """Errors and classes. A missing answer is never in the right class.
+
+        By the rule `worst`, it counts as the end of the scale that is further from the label, so that any answer is at
+        least as good. By the rule `release`, it counts as the scale's midpoint, and its pole is a class of its own.
+        """
+        places = self.labels.index.get_indexer(items)
         missing = np.isnan(predicted)
-        filled = np.where(missing, (self.low + self.high) / 2, predicted)
-        classes = {view: self._classes(filled, view) for view in VIEWS}
-        classes["poles"][missing] = MEDIUM
-        return self._entries(items, filled, classes, bins)
+        midpoint = (self.low + self.high) / 2
+        far_side = np.where(self.labels.to_numpy()[places] > midpoint, LOW, HIGH)
+        stand_in = midpoint if unanswered == "release" else np.where(far_side == LOW, self.low, self.high)
+        filled = np.where(missing, stand_in, predicted)
+        classes = {}
+        for view in VIEWS:
+            true = self._true_classes[view][places]
+            wrong = np.where(true == MEDIUM, far_side, -true)
+            classes[view] = np.where(missing, wrong, self._classes(filled, view))
+        if unanswered == "release":
+            classes["poles"][missing] = MEDIUM
+        return self._entries(items, filled, classes, bins).assign(answered=(~missing).astype(int))
 
     def judge_constant(self, items: pd.Series | pd.Index, training: pd.Index, bins: Bins) -> pd.DataFrame:
         """The same for the baseline that knows the `training` users' labels: their mean, and their commonest class."""
@@ -82,7 +100,7 @@ class Target:
         classes = {
             view: np.full(len(items), metrics.majority(true[known])) for view, true in self._true_classes.items()
         }
-        return self._entries(items, np.full(len(items), guess), classes, bins)
+        return self._entries(items, np.full(len(items), guess), classes, bins).assign(answered=1)
 
     def _entries(
         self, items: pd.Series | pd.Index, predicted: np.ndarray, classes: dict[str, np.ndarray], bins: Bins
@@ -134,7 +152,8 @@ def measure_arrays(entries: Mapping[str, np.ndarray], weights: np.ndarray | None
         weights = np.ones((1, len(entries["truth"])))
     found = []
     with np.errstate(invalid="ignore"):  # a class that is never predicted has no precision
-        for view, classes in _CLASSES.items():
+        for view, named in CLASSES.items():
+            classes = list(named.values())
             true = entries[f"{view}_truth"][:, None] == classes
             said = entries[f"{view}_predicted"][:, None] == classes
             counts = np.hstack([true & said, said, true]).T @ weights.T  # one product is quicker than three
@@ -147,7 +166,8 @@ def measure_arrays(entries: Mapping[str, np.ndarray], weights: np.ndarray | None
         true, said = entries["poles_truth"], entries["poles_predicted"]
         found += [mean(true == said, weights), mean_f1(true, said, weights)]
         predicted = entries["unit_prediction"]
-        found += [correlation(entries["unit_truth"], predicted, weights), auc(true == HIGH, predicted, weights)]
+        order = np.where(entries["answered"], predicted, -true * np.inf)  # with no answer, a user loses every pair
+        found += [correlation(entries["unit_truth"], predicted, weights), auc(true == HIGH, order, weights)]
     return np.column_stack(found)
 
 

@@ -12,16 +12,18 @@ import numpy as np
 import pandas as pd
 
 from mbtilib.caller import progress
-from mbtilib.core.bootstrap import interval, resampled
+from mbtilib.core.bootstrap import resampled
 from mbtilib.core.metrics import Bins
 from mbtilib.errors import some, unknown
+from mbtilib.scoring import intervals
 from mbtilib.scoring.averaging import average, measure_groups
 from mbtilib.scoring.matching import ALL, MEAN, Judged, in_partitions, judged, split_name
-from mbtilib.scoring.measure import METRICS, ScaleEnds, as_arrays, measure_arrays
+from mbtilib.scoring.measure import METRICS, ScaleEnds, Unanswered, as_arrays, measure_arrays
+from mbtilib.scoring.ranking import board_of, lead_metric
+from mbtilib.scoring.unanswered import share_read
 from mbtilib.sources.columns import Names
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.groups import join_groups
-from mbtilib.sources.predictions import OK
 from mbtilib.sources.tables import Source
 
 COLUMNS = [
@@ -50,58 +52,67 @@ class Scores:
     table : DataFrame
         There is a row for each `system`, `trait`, `split`, `view` and `metric`. `split` is a partition's number,
         `mean` (with `sd` over the partitions), or `all` for a system that predicts every user without partitions. The
-        trait `mean` averages the traits. `value` is the score, `low` and `high` are its 95% interval, and `constant`
-        is the baseline's score. `users` counts the users, and `trained` says whether the system has partitions. `read`
-        is the share of the system's replies on that trait that held an answer; the others count as the midpoint.
+        trait `mean` averages the traits. `value` is the score, `low` and `high` are its 95% interval (NaN with
+        fewer than 30 users), and `constant` is the baseline's score. `users` counts the users. `trained` says whether
+        the system learnt from labels, and is NA if that is not known. `read` is the share of the system's entries on
+        that trait that have an answer; a blank, absent, failed or unreadable one has none. A partition that only
+        other systems have counts against it too.
     entries : DataFrame
         It has each prediction's error and correctness, and is itself a predictions table.
     summary : DataFrame
-        These are the rows of `table` to quote: the mean over the partitions for a trained system, and all users for
-        any other.
+        These are the rows of `table` to quote: the mean over the partitions for a system that has them, and all users
+        for any other.
     by : str or None
         If `score` was asked for groups, this is the name of their column, which comes first in every table.
+    metric : str
+        `leaderboard` ranks the systems by this metric unless it is given another.
     """
 
     table: pd.DataFrame
     entries: pd.DataFrame
     by: str | None = None
+    metric: str = "s_rmse"
 
     def __repr__(self) -> str:
         return f"Scores of {some(self.table['system'].unique())}. See .leaderboard(), .summary, .table and .entries."
 
     @property
     def summary(self) -> pd.DataFrame:
-        """The rows to quote: the mean over partitions for a trained system, and all users for any other."""
-        return self.table[self.table["split"] == np.where(self.table["trained"], MEAN, ALL)].reset_index(drop=True)
+        """The rows to quote: the mean over partitions for a system that has them, and all users for any other."""
+        is_whole = (self.table["split"] == ALL).groupby(self.table["system"]).transform("any")
+        return self.table[self.table["split"] == np.where(is_whole, ALL, MEAN)].reset_index(drop=True)
 
-    def leaderboard(self, metric: str = "s_rmse") -> pd.DataFrame:
+    def leaderboard(self, metric: str | None = None) -> pd.DataFrame:
         """Rank the systems by one metric, averaged over the traits.
 
         Parameters
         ----------
-        metric : str, default "s_rmse"
+        metric : str, optional
             This is a name from the column `metric` of `table`. Accuracy, precision and recall exist in two views, and
             a name that both have means the view `two_class`. To choose a view, put it first, as in
-            `"three_class.accuracy"`.
+            `"three_class.accuracy"`. The default is the one that the shell leads with: `s_rmse` for MBTI's soft labels,
+            `pole_accuracy` for traits with two values, and `z_rmse` for any other traits or a mixture.
 
         Returns
         -------
         DataFrame
-            There is a row for each `system`, best first, with `trained`, `users`, `value`, `sd`, `low`, `high` and
-            `constant` as in `table`, and a column for each trait. `users` is the fewest on any trait. Systems that
-            lack users come last, and a system that lacks a trait has no average. If any reply held no answer, `read`
-            has each system's share of those that did. With groups, each has its own ranking, one below the other.
+            There is a row for each `system`, best first, with its `rank`, with `trained`, `users`, `value`, `sd`,
+            `low`, `high` and `constant` as in `table`, and with a column for each trait. `users` is the fewest on any
+            trait. If any entry has no answer, `read` has each system's share of those that do. A system that answered
+            for under 95% of the users, or that lacks a trait, comes last and has no rank. With groups, each has its
+            own ranking, one below the other.
 
         Raises
         ------
         InputError
             The metric is unknown.
         """
+        metric = metric or self.metric
         named = [(view, name) for view, name in METRICS if metric in (name, f"{view}.{name}")]
         if not named:
             raise unknown("metric", metric, [*METRICS.unique(1), "three_class.accuracy"])
         view, name = named[0]
-        boards = {group: _ranked(own.summary, view, name) for group, own in split_by_group(self).items()}
+        boards = {group: leaderboard_of(own.summary, view, name) for group, own in split_by_group(self).items()}
         board = join_groups(boards, self.by)
         board.attrs["metric"] = name  # for the heading of `value`
         return board
@@ -117,23 +128,20 @@ def split_by_group(scores: Scores) -> dict[Any, Scores]:
     for group in table.index.unique():
         own_table = table[table.index == group].reset_index(drop=True)
         own_entries = entries[entries.index == group].reset_index(drop=True)
-        by_group[group] = Scores(own_table, own_entries)
+        by_group[group] = Scores(own_table, own_entries, metric=scores.metric)
     return by_group
 
 
-def _ranked(summary: pd.DataFrame, view: str, metric: str) -> pd.DataFrame:
+def leaderboard_of(summary: pd.DataFrame, view: str, metric: str) -> pd.DataFrame:
+    """The ranking of one group's systems on the traits in `summary`."""
     rows = summary[(summary["view"] == view) & (summary["metric"] == metric)]
-    by_trait = rows.pivot_table("value", "system", "trait", sort=False).drop(columns=MEAN, errors="ignore")
-    overall = rows[rows["trait"] == MEAN] if len(by_trait.columns) > 1 else rows
-    means = overall.set_index("system")
-    board = rows.groupby("system", sort=False).agg({"trained": "first", "users": "min"})
-    board = board.join(means[["value", "sd", "low", "high", "constant"]])
-    if (rows["read"] < 1).any():
-        board["read"] = rows[rows["trait"] != MEAN].groupby("system")["read"].mean()
-    apart = {name: f"trait {name}" for name in ["system", *board]}  # a trait may have the name of another column
-    board = board.join(by_trait.rename(columns=apart))
-    board = board.sort_values("value", ascending=metric.endswith(("rmse", "mae")), kind="stable")
-    return board.sort_values("users", key=lambda users: users < users.max(), kind="stable").reset_index()
+    by_trait = rows[rows["trait"] != MEAN]
+    traits = by_trait["trait"].nunique()
+    overall = rows[rows["trait"] == MEAN] if traits > 1 else by_trait
+    if overall.empty:  # these are only some of the traits that were scored, so their average has no interval
+        by_system = by_trait.groupby("system", as_index=False)
+        overall = by_system[["value", "constant"]].mean()[by_system.size()["size"] == traits]
+    return board_of(by_trait, overall, metric)
 
 
 class _Estimate(NamedTuple):
@@ -143,6 +151,7 @@ class _Estimate(NamedTuple):
     value: np.ndarray
     constant: np.ndarray
     draws: np.ndarray  # a row for each resample
+    trials: np.ndarray  # see `intervals.trials`
 
 
 def score(
@@ -158,6 +167,7 @@ def score(
     seed: int = 0,
     scale: ScaleEnds = None,
     bins: Bins = "release",
+    unanswered: Unanswered = "worst",
 ) -> Scores:
     """Score predictions by the paper's six metrics and in three standardised views, with 95% intervals over users.
 
@@ -187,6 +197,10 @@ def score(
         These are the two ends of a scale that is not MBTI's, such as `(1, 5)`.
     bins : {"release", "nine", "ten"}, default "release"
         This is how S-RMSE and S-MAE cut the scale into bins. See `metrics.to_bins`.
+    unanswered : {"worst", "release"}, default "worst"
+        This is the error of a blank, absent, failed or unreadable prediction. `worst` takes the end of the scale that
+        is further from the label, so that not answering never gains. `release` takes the midpoint, as the paper does.
+        By either rule such a prediction is in the wrong class.
 
     Returns
     -------
@@ -206,8 +220,8 @@ def score(
     Warns
     -----
     DataWarning
-        Some predictions failed or are unreadable, a system lacks users or partitions that another has, a system looks
-        reversed, or a group is tiny or blank. Predicting only some users, or one partition, is no fault.
+        Some predictions are blank, failed or unreadable, a system lacks users that another has, a system looks
+        reversed, or a group is blank. It is no fault if all the systems predict only some users, or one partition.
 
     See Also
     --------
@@ -216,7 +230,8 @@ def score(
 
     Notes
     -----
-    The intervals come from a bootstrap, and are too narrow in rows where `users` is below about 30.
+    The intervals come from a bootstrap, which is widened for fewer than 70 users and for a share that rests on few
+    hits or misses. A row with fewer than 30 `users` has none.
 
     References
     ----------
@@ -230,9 +245,13 @@ def score(
     {'s_rmse': 1.8, 's_mae': 1.25, 'rmse': 0.19, 'mae': 0.15, 'pole_accuracy': 0.75, 'macro_f1': 0.73}
     """
     columns: dict[str, Any] = {"item": item, "prediction": prediction, "trait_column": trait_column}
-    found = judged(predictions, corpus, splits, seed, scale, bins, by=by, no_header=no_header, **columns)
+    found = judged(
+        predictions, corpus, splits, seed, scale, bins, by=by, unanswered=unanswered, no_header=no_header, **columns
+    )
     tables = {group: _table(entries, found, seed, bins) for group, entries in found.groups.items()}
-    return Scores(join_groups(tables, by), join_groups(found.groups, by), by)
+    leads = {lead_metric(target.labels) for target in found.targets.values()}
+    metric = leads.pop() if len(leads) == 1 else "z_rmse"
+    return Scores(join_groups(tables, by), join_groups(found.groups, by), by, metric)
 
 
 def _table(entries: pd.DataFrame, found: Judged, seed: int, bins: Bins) -> pd.DataFrame:
@@ -246,6 +265,7 @@ def _table(entries: pd.DataFrame, found: Judged, seed: int, bins: Bins) -> pd.Da
         verdicts = found.targets[trait].judge_constant(ids[list(users)], training, bins)
         return measure_arrays(as_arrays(verdicts))[0]
 
+    partitions = entries[entries["split"] > 0].groupby("trait")["split"].nunique()
     tables = []
     for system, own in progress(list(entries.groupby("system", sort=False)), "Scoring systems"):
         traits = {
@@ -254,11 +274,13 @@ def _table(entries: pd.DataFrame, found: Judged, seed: int, bins: Bins) -> pd.Da
         }
         if len(traits) == len(found.targets) > 1:
             traits[MEAN] = _over_traits(list(traits.values()))
+        read = {trait: share_read(part, partitions.get(trait, 0)) for trait, part in own.groupby("trait")}
+        read[MEAN] = float(np.mean(list(read.values())))
         for trait, by_split in traits.items():
-            statuses = own["status"] if trait == MEAN else own["status"][own["trait"] == trait]
-            about = {"system": system, "trait": trait, "trained": own["split"].any(), "read": (statuses == OK).mean()}
+            about = {"system": system, "trait": trait, "read": read[trait]}
             tables.append(pd.DataFrame(_columns(by_split) | about))
-    return pd.concat(tables, ignore_index=True)[COLUMNS]
+    trained = entries.groupby("system")["trained"].first()
+    return pd.concat(tables, ignore_index=True).join(trained, on="system")[COLUMNS]
 
 
 def _by_split(
@@ -276,17 +298,21 @@ def _by_split(
         weights = np.asfortranarray(weights)  # so that a user's column is quick to pick out
         return np.hstack([average(measure_groups(entries, groups, weights)) for groups in rounds.values()])
 
+    def trials(rows: np.ndarray) -> np.ndarray:
+        return intervals.trials({name: column[rows] for name, column in entries.items()})
+
     side_by_side = np.asarray(resampled(on_resamples, len(tests), seed=seed))
     draws = np.hsplit(side_by_side, len(rounds))
     estimates = {}
     for (name, groups), drawn in zip(rounds.items(), draws, strict=True):
         value = average(measure_groups(entries, groups))[0]
         beside = average([constant(name, tuple(users[rows].tolist())) for rows in groups])
-        tested = np.unique(users[np.concatenate(groups)])
-        estimates[name] = _Estimate(len(tested), value, beside, drawn)
+        tested = np.concatenate(groups)
+        estimates[name] = _Estimate(len(np.unique(users[tested])), value, beside, drawn, trials(tested))
     if numbered := [name for name in rounds if name != ALL]:
-        everyone = np.unique(users[entries["split"] > 0])
-        estimates[MEAN] = _average([estimates[name] for name in numbered])._replace(users=len(everyone))
+        tested = np.flatnonzero(entries["split"] > 0)
+        mean = _average([estimates[name] for name in numbered])
+        estimates[MEAN] = mean._replace(users=len(np.unique(users[tested])), trials=trials(tested))
     return estimates
 
 
@@ -300,16 +326,17 @@ def _over_traits(traits: Sequence[Mapping[str, _Estimate]]) -> dict[str, _Estima
 
 
 def _average(estimates: Sequence[_Estimate]) -> _Estimate:
-    users, values, constants, draws = zip(*estimates, strict=True)
-    return _Estimate(float(np.mean(users)), average(values), average(constants), average(draws))
+    users, values, constants, draws, trials = zip(*estimates, strict=True)
+    together = intervals.trials_of_a_mean(np.array(trials))
+    return _Estimate(float(np.mean(users)), average(values), average(constants), average(draws), together)
 
 
 def _columns(by_split: Mapping[str, _Estimate]) -> dict[str, np.ndarray]:
     """The columns of `Scores.table` for one system and trait, with a row for each split and metric."""
     splits = sorted(by_split, key=str.isdigit)  # `all` and `mean` come before the numbered ones
     estimates = [by_split[split] for split in splits]
-    users, values, constants, draws = zip(*estimates, strict=True)
-    limits = interval(pd.DataFrame(np.hstack(draws)))
+    users, values, constants, _, _ = zip(*estimates, strict=True)
+    low, high = np.hstack([intervals.limits(each.value, each.draws, each.trials, each.users) for each in estimates])
     sd = np.full(np.shape(values), np.nan)
     if MEAN in splits:
         numbered = [by_split[split].value for split in splits if split.isdigit()]
@@ -320,8 +347,8 @@ def _columns(by_split: Mapping[str, _Estimate]) -> dict[str, np.ndarray]:
         "metric": np.tile(METRICS.get_level_values(1), len(splits)),
         "value": np.ravel(values),
         "sd": sd.ravel(),
-        "low": limits["low"].to_numpy(),
-        "high": limits["high"].to_numpy(),
+        "low": low,
+        "high": high,
         "constant": np.ravel(constants),
         "users": np.repeat([round(count) for count in users], len(METRICS)),
     }

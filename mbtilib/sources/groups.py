@@ -11,7 +11,6 @@ from mbtilib.errors import InputError, some, warn
 from mbtilib.sources.cells import as_number, as_text, column_key
 
 MAX_GROUPS = 50
-TINY = 10  # in a smaller group, a bootstrap interval is far too narrow
 
 
 def group_column(table: pd.DataFrame, by: str, owner: str = "the ratings") -> Any:
@@ -45,9 +44,6 @@ def rows_by_group(cells: pd.Series, ids: pd.Series, unit: str) -> dict[Any, np.n
         )
     if blank:
         warn(f"{blank:,} {unit} are blank in the column for {option('by')}, and are left out.")
-    few = sizes.index[sizes < TINY]
-    if len(few):
-        warn(f"Groups of fewer than {TINY} {unit} have intervals that cannot be trusted ({some(few)}).")
     in_order = sorted(sizes.index, key=lambda text: as_number(text) or 0)
     rows = [np.flatnonzero(texts == text) for text in in_order]
     if isinstance(cells.dtype, pd.CategoricalDtype):

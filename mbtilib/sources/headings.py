@@ -39,6 +39,7 @@ PREDICTIONS: Headings = {
     "split": ("partition", "fold"),
     "repeat": ("round",),
     "labels": (),
+    "trained": (),
 }
 
 BIG_FIVE = (

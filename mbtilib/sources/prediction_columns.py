@@ -18,7 +18,7 @@ EXAMPLES: Examples = {
     "A row for each user, with the traits in the headings": {"item": "WHO", "prediction": "CALM_PRED,WIT_PRED"},
     "No header": {"no_header": True, "item": "1", "trait_column": "2", "prediction": "3"},
 }
-_OPTIONAL = ("system", "status", "split", "repeat", "labels")
+_OPTIONAL = ("system", "status", "split", "repeat", "labels", "trained")
 _WORDS_FOR_A_DEGREE = {"p", "prob", "proba", "probability", "is", "score", "logit", "pred", "predicted"}
 _BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)")
 

@@ -34,10 +34,12 @@ FILE_NAME = "predictions.csv"
 SETTINGS = "settings.json"  # beside it, from `baseline`
 STORE = "replies.sqlite"  # from `evaluate`
 CONSTRAINED = "constrained"  # a column that marks the tables of a run whose answers were kept to a JSON schema
+RUN_COLUMNS = ["system", "item", "trait", "prediction", "status", "repeat", "labels"]  # as `evaluate` writes them
+SAMPLED = "sampled"  # a column that marks a run in its own folder, whose users `evaluate` chose and the model did not
 OK = "ok"
 UNREADABLE = "unreadable"
 TRUNCATED = "truncated"
-# The model replied, but with no answer. Any other status is a failure of the request, and is never scored.
+# The model replied, but with no answer. Any other status is a failure of the request.
 NO_ANSWER = (UNREADABLE, "empty", TRUNCATED)
 REPLIED = (OK, *NO_ANSWER)
 KEY = ["system", "trait", "split", "repeat", "item"]
@@ -52,19 +54,20 @@ def read_predictions(
     shared: bool = False,
     **named: Any,
 ) -> pd.DataFrame:
-    """A checked table with every column of `COLUMNS`, from a file, a run folder or a DataFrame.
+    """A checked table with every column of `COLUMNS` and `SAMPLED`, from a file, a run folder or a DataFrame.
 
     `split` is 0 where there are no partitions. A pole's letter, a type, or yes or no becomes 0 or 1, with `labels` set
     to `hard`. `raw` scores may be on any scale. `named` has the fields of `Options`; if they are `shared` with other
-    tables, this one may lack the columns that they name.
+    tables, this one may lack the columns that they name. `trained` is NA for a system of which that is not known.
     """
     options = Options(**named)
     system = "system"
     if not isinstance(source, pd.DataFrame):
         source = Path(source) / FILE_NAME if Path(source).is_dir() else Path(source)
         system = source.resolve().parent.name if source.name == FILE_NAME else source.stem
-        if run_settings(source) is not None:  # a run's own table always has its header
-            options = options._replace(no_header=False)
+    settings = run_settings(source)
+    if settings is not None:  # a run's own table always has its header
+        options = options._replace(no_header=False)
     name = name_of(source)
     given = spellings(options.item, options.prediction, options.trait_column)
     table = load(source, every_heading(PREDICTIONS), given, no_header=options.no_header)
@@ -76,6 +79,13 @@ def read_predictions(
             check_against_labels(out, columns, corpus, name, any_scale=raw or scale_is_given)
     except ColumnError as cause:
         raise refusal(table, source, cause, EXAMPLES) from None
+
+    is_from_baseline = settings is not None and "corpus_sha256" in settings
+    out[SAMPLED] = settings is not None and not is_from_baseline
+    if is_from_baseline:
+        out["trained"] = out["trained"].fillna(True)
+    elif settings is not None or list(table) == RUN_COLUMNS:
+        out["trained"] = out["trained"].fillna(False)
 
     if not isinstance(source, pd.DataFrame):
         roles = {"item": [ROW]} | {role: [column] for role, column in columns.roles.items()}
@@ -91,9 +101,13 @@ def _checked(table: pd.DataFrame, system: str, name: str, *, raw: bool) -> pd.Da
     refuse_rows(name, {f"the {column} is blank. Fill it in": out[column] == "" for column in out})
     out["split"] = _splits(_texts(table, "split", "0"), out["system"], name)
     out["repeat"] = _whole_numbers(_texts(table, "repeat").replace("", "1"), "repeat", name)
+    out["trained"] = _trained(_folded(table, "trained"), out, name)
 
     cells = _folded(table, "prediction")
-    if far := check_numbers(cells.unique(), name):
+    far = check_numbers(cells.unique(), name)
+    if far and raw:  # any other predictions are checked against the labels' scale
+        if not far.is_often_real:
+            raise InputError(f"{far.problem} If it is real, divide all the scores by 10, which changes no result.")
         warn(far.problem)
     sides = map(cache(as_side), cells.tolist(), out["trait"].tolist())
     pole = pd.Series(sides, table.index, dtype=float)
@@ -148,6 +162,16 @@ def _splits(texts: pd.Series, systems: pd.Series, name: str) -> pd.Series:
     refuse_rows(name, {"the split is blank, though this system has splits. Fill it in": has_splits & is_blank})
     counts_from_0 = has_splits & (splits == 0).groupby(systems).transform("any")
     return splits + counts_from_0
+
+
+def _trained(texts: pd.Series, rows: pd.DataFrame, name: str) -> pd.Series:
+    """Whether each row's system learnt from labels. One that has partitions did, unless the table says otherwise."""
+    said = map_distinct(texts, lambda text: as_side(text, "trained")).astype(float)
+    said = said.fillna(map_distinct(texts, as_number).astype(float))
+    is_odd = ~said.isin([0, 1]) & ~texts.isin(MISSING)
+    refuse_rows(name, {"`trained` must be yes or no. If that column holds something else, rename it": is_odd})
+    of_system = said.groupby(rows["system"].to_numpy()).transform("max").astype("boolean")
+    return of_system.mask(of_system.isna() & (rows["split"] > 0), True)
 
 
 def run_settings(source: Source) -> dict | None:

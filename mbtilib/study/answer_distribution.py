@@ -1,4 +1,7 @@
-"""How the models' answers are spread over the scale and between the poles, whatever the truth."""
+"""How the models' answers are spread over the scale and between the poles, whatever the truth.
+
+Each user counts once. One who has several answers, in rounds or partitions, gives an equal part to each of them.
+"""
 
 import numpy as np
 import pandas as pd
@@ -22,15 +25,17 @@ def score_distribution(predictions: pd.DataFrame) -> pd.DataFrame:
     steps if it has many values.
     """
     soft = predictions[(predictions["labels"] == "soft") & (predictions["status"] == OK)]
+    soft = soft.assign(weight=_weights(soft))
     own_steps = {trait: _steps(soft["prediction"][soft["trait"] == trait]) for trait in _on_their_own_scale(soft)}
     rows = []
-    for (system, trait), answers in soft.groupby(["system", "trait"], sort=False)["prediction"]:
+    for (system, trait), part in soft.groupby(["system", "trait"], sort=False):
+        answers = part["prediction"]
         scale, values = ("own", answers) if trait in own_steps else ("1 to 9", soft_to_score(answers))
         scores = own_steps.get(trait, np.arange(LOWEST_SCORE, HIGHEST_SCORE + 1))
-        counts = np.bincount(np.digitize(values, (scores[1:] + scores[:-1]) / 2), minlength=len(scores))
-        rows += [(system, trait, score, n, len(answers), scale) for score, n in zip(scores, counts, strict=True)]
+        counts = np.bincount(np.digitize(values, (scores[1:] + scores[:-1]) / 2), part["weight"], minlength=len(scores))
+        rows += [(system, trait, score, n, counts.sum(), scale) for score, n in zip(scores, counts, strict=True)]
     table = pd.DataFrame(rows, columns=["system", "trait", "score", "answers", "of", "scale"])
-    return stats.with_share(table.astype({"answers": int, "of": int}), "answers", "of")
+    return stats.with_share(table.astype({"answers": float, "of": float}).round({"of": 9}), "answers", "of")
 
 
 def polarisation(distribution: pd.DataFrame) -> pd.DataFrame:
@@ -51,13 +56,21 @@ def pole_bias(predictions: pd.DataFrame) -> pd.DataFrame:
     rows = with_model_and_method(predictions[~predictions["trait"].isin(own_scale)])
     sided = (rows["status"] == OK) & (rows["prediction"] != MIDPOINT)
     table = rows.assign(second=sided & (rows["prediction"] > MIDPOINT), sided=sided, neither=~sided)
-    counts = table.groupby(["system", "method", "trait"], sort=False)[["second", "sided", "neither"]].sum()
+    parts = table[["second", "sided", "neither"]].mul(_weights(table), axis=0)
+    counts = parts.groupby([table["system"], table["method"], table["trait"]], sort=False).sum().round(9)
     return stats.with_share(counts.reset_index(), "second", "sided")
 
 
 def with_model_and_method(predictions: pd.DataFrame) -> pd.DataFrame:
     """Add `model` and `method` from each system's name, unless the table has them, as the authors' logs do."""
     return predictions if "method" in predictions else predictions.assign(**model_and_method(predictions["system"]))
+
+
+def _weights(predictions: pd.DataFrame) -> np.ndarray:
+    """One over the number of rows that each row's user has. A table without ids has one row for each user."""
+    if "item" not in predictions:
+        return np.ones(len(predictions))
+    return 1 / predictions.groupby(["system", "trait", "item"])["item"].transform("size").to_numpy(float)
 
 
 def _on_their_own_scale(predictions: pd.DataFrame) -> list[str]:

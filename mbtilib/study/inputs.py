@@ -252,7 +252,7 @@ class Inputs:
 
         `columns` may hold the `item` and `prediction` that `mbtilib.score` takes.
         """
-        from mbtilib.scoring.matching import with_answers
+        from mbtilib.scoring.unanswered import check_answered
         from mbtilib.study import models
 
         answered = {}
@@ -260,12 +260,14 @@ class Inputs:
             answered["rescored"] = self.benchmark_predictions
             answered["rescored, our reader"] = _predictions(self.benchmark_replies)
         if runs:
-            answered["your run"] = with_answers(read_many(runs, **columns or {}))  # only a user's own need an answer
+            answered["your run"] = read_many(runs, **columns or {})
+            check_answered(answered["your run"])
         tables = [models.as_reported(table) for table in (5, 9, 10)]
         for origin, table in answered.items():
             corpus = self.choose_corpus("", runs)
-            scores = models.paper_scores(table, corpus, bins)
-            tables.append(models.with_origin(scores, origin, len(corpus.users), with_read=origin == "your run"))
+            is_own = origin == "your run"
+            scores = models.paper_scores(table, corpus, bins, unanswered="worst" if is_own else "release")
+            tables.append(models.with_origin(scores, origin, len(corpus.users), with_read=is_own))
         return pd.concat(tables, ignore_index=True)
 
     def answers(self, files: Sequence[str] = (), *, columns: Named = None) -> tuple[pd.DataFrame, str]:

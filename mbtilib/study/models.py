@@ -10,18 +10,19 @@ import numpy as np
 import pandas as pd
 
 from mbtilib.core.metrics import HARD_METRICS, Bins
-from mbtilib.errors import InputError, some, warn
+from mbtilib.errors import InputError, some
 from mbtilib.scoring.averaging import over_rounds
+from mbtilib.scoring.measure import Unanswered
+from mbtilib.scoring.ranking import is_enough
 from mbtilib.sources.bundled import reported
 from mbtilib.sources.corpus import Corpus
-from mbtilib.sources.predictions import REPLIED
 from mbtilib.study.answer_distribution import polarisation, pole_bias, score_distribution, with_model_and_method  # noqa: F401
 from mbtilib.study.baseline_and_ceiling import majority_scores, noise_ceiling  # noqa: F401
 from mbtilib.traits import DIMENSIONS
 
 OVERALL = "overall"
 AS_REPORTED = "as reported"
-OTHER_USERS = "†"  # ends the origin of a system that was not scored on all the users at once
+OTHER_USERS = "†"  # ends the origin of a system that was trained, or did not answer for the paper's users
 SYSTEM = ["model", "method"]
 ROW = [*SYSTEM, "origin"]
 BASELINE = {"model": "Baseline", "method": "", "origin": "recomputed"}
@@ -33,16 +34,14 @@ def as_reported(table: int) -> pd.DataFrame:
     return reported(f"table-{table}").assign(origin=AS_REPORTED)
 
 
-def paper_scores(predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "release") -> pd.DataFrame:
+def paper_scores(
+    predictions: pd.DataFrame, corpus: Corpus, bins: Bins = "release", *, unanswered: Unanswered = "worst"
+) -> pd.DataFrame:
     """A predictions table in the long form. `own_constant` is the constant's score on the same users."""
     _check_in_corpus("ids", predictions["item"], corpus.soft.index, corpus)
     _check_in_corpus("traits", predictions["trait"], corpus.soft.columns, corpus)
-    answered = predictions[predictions["status"].isin(REPLIED)]
-    covered = answered.groupby(["system", "trait"])["item"].nunique().groupby("system").min()
-    for system, users in covered[covered < len(corpus.soft)].items():
-        warn(f"{system} is scored on {users} of {len(corpus.soft)} users, so it is not like for like with the paper.")
-    names = with_model_and_method(predictions).drop_duplicates("system")[["system", *SYSTEM]]
-    scores = names.merge(over_rounds(predictions, corpus, bins), on="system")
+    names = with_model_and_method(predictions).drop_duplicates("system").reindex(columns=["system", *SYSTEM, "trained"])
+    scores = names.merge(over_rounds(predictions, corpus, bins, unanswered=unanswered), on="system")
     return scores.drop(columns="system").rename(columns={"constant": "own_constant"})
 
 
@@ -53,17 +52,21 @@ def _check_in_corpus(kind: str, named: pd.Series, known: pd.Index, corpus: Corpu
 
 
 def with_origin(scores: pd.DataFrame, origin: str, users: int, *, with_read: bool = False) -> pd.DataFrame:
-    """Name where the scores come from. A system that was scored on fewer than these users says so in its origin.
+    """Name where the scores come from. A system that was trained, or scored on fewer than these users, says so.
 
-    `with_read` adds the share of its replies that held an answer, rounded down.
+    `with_read` adds the share of its entries that have an answer, rounded down, and marks a system that has too few.
     """
+    scores = scores.assign(trained=scores["trained"].astype("boolean").fillna(False))
     by_system = scores.groupby(SYSTEM)
-    marks = pd.Series("", scores.index)
-    if with_read:
-        marks += by_system["read"].transform("mean").map(lambda share: f", {int(100 * share + 1e-9)}% read")
     fewest = by_system["users"].transform("min")
-    marks += (", n = " + fewest.astype(str) + " " + OTHER_USERS).where(fewest < users, "")
-    return scores.assign(origin=origin + marks)
+    marks = scores["trained"].map({True: ", trained", False: ""})
+    is_apart = scores["trained"] | (fewest < users)
+    if with_read:
+        read = by_system["read"].transform("mean")
+        marks += read.map(lambda share: f", {int(100 * share + 1e-9)}% read")
+        is_apart |= ~is_enough(read)
+    marks += (", n = " + fewest.astype(str) + " " + OTHER_USERS).where(is_apart, "")
+    return scores.drop(columns="trained").assign(origin=origin + marks)
 
 
 def cells(scores: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:

@@ -45,7 +45,8 @@ def _cells(inputs: Inputs) -> Checks:
     scores: dict[tuple, dict] = {}
     off_the_scale = set()
     if logged is not None:
-        rescored = models.paper_scores(logged, inputs.corpus).set_index([*SYSTEM, "trait", "metric"])
+        rescored = models.paper_scores(logged, inputs.corpus, unanswered="release").drop(columns="trained")
+        rescored = rescored.set_index([*SYSTEM, "trait", "metric"])
         yield Evidence("rescored", rescored)
         scores = rescored.to_dict("index")
         outside = logged.query("prediction < 0 or prediction > 1")

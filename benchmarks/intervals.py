@@ -65,6 +65,9 @@ def systems(rng: np.random.Generator, size: int = 100_000) -> dict[str, tuple[np
         "nine steps": (skewed, np.round(8 * (skewed + 0.25 * noise)) / 8),
         "rare yes": (rare, 0.3 + 0.3 * rare + 0.2 * noise),
         "some blunders": (even, np.where(rng.random(size) < 0.1, rng.random(size), even + 0.1 * noise)),
+        "heavy tails": (two_humps, 0.1 + 0.8 * two_humps + 0.12 * rng.standard_t(4, size)),
+        "uneven noise": (skewed, skewed + 0.5 * skewed * rng.laplace(size=size)),
+        "letters": (two_humps, (two_humps + 0.3 * noise > 0.5).astype(float)),
     }
 
 

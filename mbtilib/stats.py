@@ -451,7 +451,8 @@ def with_share(table: pd.DataFrame, count: str, total: str) -> pd.DataFrame:
 
     Notes
     -----
-    The interval is Wilson's (1927). It takes the trials to be independent, so count each user once.
+    The interval is Wilson's (1927), from statsmodels. It takes the trials to be independent, so count each user
+    once.
 
     Examples
     --------
@@ -461,8 +462,7 @@ def with_share(table: pd.DataFrame, count: str, total: str) -> pd.DataFrame:
     """
     if missing := [name for name in (count, total) if name not in table]:
         raise unknown("column", missing[0], map(str, table))
-    trials = table[total].mask(table[total] == 0, 1)
-    low, high = core.wilson(table[count] / trials, trials)
+    low, high = core.wilson(table[count], table[total].mask(table[total] == 0, 1))
     return table.assign(share=table[count] / table[total], low=low, high=high)
 
 

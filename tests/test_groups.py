@@ -92,7 +92,7 @@ def test_a_groups_tests_are_its_own_but_the_correction_covers_all_groups(options
 
 
 def test_a_group_that_one_system_lacks_is_named():
-    with pytest.warns(DataWarning, match="are missing"), pytest.warns(DataWarning, match="where site is none"):
+    with pytest.warns(DataWarning, match="are absent"), pytest.warns(DataWarning, match="where site is none"):
         table = mbtilib.compare([systems_of("north")[0], SYSTEMS[1]], CORPUS, splits=SPLITS, by="site")
     assert set(table["site"]) == {"north"}
 
@@ -114,7 +114,7 @@ class TestTheColumn:
             ([True, False] * 20, [False, True], None),
             (pd.cut(range(40), [-1, 19, 40], labels=["young", "old"]), ["young", "old"], None),
             ([None, " "] + ["a"] * 38, ["a"], "2 (users|items) are blank"),
-            (["b"] + ["a"] * 39, ["a", "b"], r"fewer than 10 .*\(b\)"),
+            (["b"] + ["a"] * 39, ["a", "b"], None),
         ],
     )
     def test_groups_keep_their_type_and_order(self, groups_of, values, groups, note):

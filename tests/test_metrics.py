@@ -7,7 +7,7 @@ import pytest
 from sklearn import metrics as reference
 from support import mostly_slow
 
-from mbtilib import DataWarning, InputError, metrics
+from mbtilib import InputError, metrics
 from mbtilib.core.metrics import mean_f1
 
 
@@ -130,9 +130,9 @@ def test_scores_that_cannot_be_decoded_are_refused(arguments, cause):
 
 
 @pytest.mark.parametrize("metric", [metrics.accuracy, metrics.macro_f1])
-def test_predictions_in_other_words_than_the_truth_score_nothing_with_a_warning(metric):
+def test_predictions_in_other_words_than_the_truth_are_refused(metric):
     for prediction in ["Extravert", "Introvert"], ["E+", None], "EI":
-        with pytest.warns(DataWarning, match="No prediction is one of the true classes"):
-            assert metric(["E", "I"], prediction) == 0
+        with pytest.raises(InputError, match="No prediction is one of the true classes"):
+            metric(["E", "I"], prediction)
     with warnings.catch_warnings(action="error"):
         assert metric(["E", "I"], ["I", "E"]) == metric(["E", "E"], "I") == metric(["E", "I"], [None, None]) == 0

@@ -1,4 +1,3 @@
-import warnings
 from functools import partial
 from itertools import product
 
@@ -186,20 +185,21 @@ def test_a_nested_list_of_one_column_is_not_broadcast_in_a_bootstrap():
     pd.testing.assert_series_equal(mean_distance(np.c_[a].tolist(), b), mean_distance(a, b))
 
 
-def test_a_bootstrap_of_few_users_says_that_it_is_too_narrow():
-    with pytest.warns(DataWarning, match=r"here 16.*too narrow"):
-        stats.bootstrap(np.mean, range(16), resamples=5)
+def test_a_bootstrap_of_few_users_or_of_one_value_gives_no_interval():
+    with pytest.warns(DataWarning, match="here 16"):
+        few = stats.bootstrap(np.mean, range(16), resamples=5)
+    assert list(few) == pytest.approx([7.5, np.nan, np.nan], nan_ok=True)
+    assert list(stats.bootstrap(np.mean, np.ones(40), resamples=5)) == pytest.approx([1, np.nan, np.nan], nan_ok=True)
 
 
 @pytest.mark.parametrize("paired", [metrics.s_rmse, stats.paired_t, partial(stats.bootstrap, metrics.mae, resamples=5)])
-def test_series_in_different_orders_are_paired_by_position_with_one_warning(paired):
+def test_series_in_different_orders_are_refused(paired):
     values = np.random.default_rng(0).random(FEW)
     labels = pd.Series(values, [f"user {n:02}" for n in range(FEW)][::-1])
-    with pytest.warns(DataWarning, match="paired by position") as caught:
-        found = paired(labels, labels.sort_index())
-    assert len(caught) == 1 and np.all(found == paired(values, values[::-1]))
-    with warnings.catch_warnings(action="error"):
-        paired(labels, labels.reset_index(drop=True))
+    for other in labels.sort_index(), labels.sort_index().to_frame():
+        with pytest.raises(InputError, match="reindex"):
+            paired(labels, other)
+    assert np.all(paired(labels, labels[::-1].reset_index(drop=True)) == paired(values, values[::-1]))
 
 
 @pytest.mark.parametrize("method", ["holm", "fdr_bh"])

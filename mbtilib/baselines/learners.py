@@ -21,7 +21,6 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from mbtilib.sources.corpus import Corpus
 from mbtilib.text import counting, pretrained
-from mbtilib.text.rules import TYPE_WITH_AN_X
 from mbtilib.traits import DIMENSIONS
 
 PENALTIES = np.logspace(-1, 5, 19)
@@ -29,7 +28,7 @@ TUNING_USERS = 1000  # leave-one-out tuning is cubic in users, so a larger train
 REMEMBERED_USERS = 500  # a larger corpus's inner products would take too much memory to keep
 _HASHED = {"n_features": 2**20, "norm": None, "alternate_sign": False, "dtype": np.float32}
 # A type counts inside a word too, such as a user name, since character n-grams would find it there.
-_TYPE = re.compile(rf"(?i:[ei][sn][tf][jp])|\b(?:{TYPE_WITH_AN_X})")
+_TYPE = re.compile(r"[ei][sn][tf][jp]", re.IGNORECASE)
 Features: TypeAlias = np.ndarray | sparse.csr_matrix  # users by features
 
 

@@ -136,12 +136,11 @@ def mean_margin(sample: pd.Series, *, large_sample: bool = False) -> float:
     return sample.sem(skipna=False) * (1.96 if large_sample else scipy.stats.t.isf(LEVEL / 2, len(sample) - 1))
 
 
-def wilson(share: Any, n: Any) -> tuple[Any, Any]:
-    """Wilson's (1927) interval for a share of n trials: the true shares from which it lies under 1.96 SEs away."""
-    z = scipy.stats.norm.isf(LEVEL / 2)
-    centre = (n * share + z**2 / 2) / (n + z**2)
-    margin = z * np.sqrt(n * share * (1 - share) + z**2 / 4) / (n + z**2)
-    return np.clip(centre - margin, 0, share), np.clip(centre + margin, share, 1)
+def wilson(hits: Any, n: Any) -> tuple[Any, Any]:
+    """Wilson's (1927) interval for a share of n trials. The counts need not be whole."""
+    from statsmodels.stats.proportion import proportion_confint  # slow to import
+
+    return proportion_confint(hits, n, alpha=LEVEL, method="wilson")
 
 
 def _rounding_error(differences: np.ndarray, size: float) -> np.ndarray:

@@ -48,8 +48,9 @@ def over_rounds(
     """The paper's form of scores: a mean and a population SD over the rounds. A partition counts as a round.
 
     `constant` is the baseline's score on the same users. Soft answers get the four errors, and hard ones accuracy
-    and macro-F1 in percent. Users with no label are left out, and `users` counts the others once each.
-    `read` is the share of the rows that have an answer, and the rest are scored by the rule `unanswered`.
+    and macro-F1 in percent. Users with no label are left out, and `users` counts the others once each,
+    in the round that has the fewest. `read` is the share of the rows that have an answer, and the rest are scored by
+    the rule `unanswered`.
     """
     rows = []
     for (system, kind, trait), part in predictions.groupby(["system", "labels", "trait"], sort=False):
@@ -63,7 +64,7 @@ def over_rounds(
         predicted = labelled["prediction"].where(labelled["status"] == OK).to_numpy(float)
         own = _by_round(target.judge(labelled["item"], predicted, bins, unanswered), rounds)
         constant = _by_round(target.judge_constant(labelled["item"], corpus.soft.index, bins), rounds)
-        users = labelled["item"].nunique()
+        users = labelled.groupby("repeat")["item"].nunique().min()
         read = (labelled["status"] == OK).mean()
         for name in SOFT_METRICS if kind == "soft" else HARD_METRICS:
             scores = own[name].mean(), own[name].std(ddof=0), constant[name].mean()

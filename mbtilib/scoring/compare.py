@@ -184,7 +184,7 @@ def _leads(a: Grids, b: Grids, traits: Iterable[str]) -> Grids:
         lead = (a[trait] - b[trait])[~in_neither].dropna(axis=1, how="all")
         if lead.empty:
             continue
-        in_both = 1 - np.nanmean(lead["absent"].abs())
+        in_both = 1 - lead["absent"].abs().mean(axis=1).mean()
         if round(in_both, 9) < ENOUGH:
             return {}
         leads[trait] = lead

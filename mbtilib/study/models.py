@@ -56,17 +56,17 @@ def with_origin(scores: pd.DataFrame, origin: str, users: int, *, with_read: boo
 
     `with_read` adds the share of its entries that have an answer, rounded down, and marks a system that has too few.
     """
-    scores = scores.assign(trained=scores["trained"].astype("boolean").fillna(False))
+    trained = scores.reindex(columns=["trained"])["trained"].astype("boolean").fillna(False)
     by_system = scores.groupby(SYSTEM)
     fewest = by_system["users"].transform("min")
-    marks = scores["trained"].map({True: ", trained", False: ""})
-    is_apart = scores["trained"] | (fewest < users)
+    marks = trained.map({True: ", trained", False: ""})
+    is_apart = trained | (fewest < users)
     if with_read:
         read = by_system["read"].transform("mean")
         marks += read.map(lambda share: f", {int(100 * share + 1e-9)}% read")
         is_apart |= ~is_enough(read)
     marks += (", n = " + fewest.astype(str) + " " + OTHER_USERS).where(is_apart, "")
-    return scores.drop(columns="trained").assign(origin=origin + marks)
+    return scores.drop(columns="trained", errors="ignore").assign(origin=origin + marks)
 
 
 def cells(scores: pd.DataFrame, names: Iterable[str]) -> pd.DataFrame:

@@ -26,7 +26,7 @@ _FUNCTIONS_ALONE = (
     r"(?<!Fifi)(?<!Nene)"
     r"(?![-\s](?i:yo|amo|quiero|habla|se[nñ]or\w*|vous|tu|pas)\b|,\s(?i:se[nñ]or)|['’]er)"  # not Te amo or Ne'er
 )
-TYPE_WITH_AN_X = (
+_TYPE_WITH_AN_X = (
     r"(?i:(?!x{3}|[ei]xxx|ext)[eix][snx][tfx][jpx]s?\b)"  # INxP, xNTJ
     r"|[EIx][Xx][SNTFXx][JPXx]s?\b(?<!xxxx)(?<!xXXX)(?<!xXxX)"  # ExTP and Ixxx, which need their capitals
 )
@@ -63,7 +63,7 @@ _AT_A_WORD = {
     ],
     "direct": [
         r"(?i:[ei][sn][tf][jp])(?:-[ATat]\b|[a-zA-Z]*)",  # INFP, infps, ENFP-A, INTJness
-        TYPE_WITH_AN_X,
+        _TYPE_WITH_AN_X,
         r"(?:[EI][SN][*_?][JP]|[EI][*_?][TF][JP]|[EI][SN][TF][*_])",  # IN*P
         r"(?<!['’])(?<!Windows\s)(?:NTs?|NFs?|SJs?|SPs|[TFN][JP]s|[SN][TF][JP]s?|[EI][NS]Fs?)\b",  # part of a type
         r"(?i:(?:intro|extr[ao]|ambi)ver[ts]\w*)",

@@ -51,7 +51,7 @@ def test_the_default_stack_reaches_its_mark(real):
 def test_a_view_equals_a_plain_pipeline_and_true_leave_one_out(monkeypatch):
     monkeypatch.setattr(learners, "PENALTIES", np.array([0.5, 1e9]))
     corpus = read_corpus(EXAMPLE)
-    texts, view = corpus.texts.to_numpy(), learners.text_views(corpus)["tfidf-chars"]
+    texts, view = learners.masked(corpus).texts.to_numpy(), learners.text_views(corpus)["tfidf-chars"]
     y = corpus.soft[["T/F"]].to_numpy()[:90]
     words = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), lowercase=False, min_df=2, sublinear_tf=True)
     known, new = words.fit_transform(texts[:90]).toarray(), words.transform(texts[90:]).toarray()
@@ -117,3 +117,17 @@ def test_training_on_one_corpus_and_predicting_another(tmp_path):
     with pytest.warns(mbtilib.DataWarning, match="2 users .* same text"):
         blind = mbtilib.baseline(pd.concat([CORPUS, other[:2].assign(id=["x", "y"])]), predict=other[["id", "text"]])
     assert list(blind["prediction"]) == pytest.approx(list(pd.read_csv(tmp_path / "run/predictions.csv")["prediction"]))
+
+
+@pytest.mark.parametrize("write", ["As an {}, I like tea".format, lambda kind: f"ask @the_{kind.lower()}s_club"])
+def test_a_type_in_the_text_changes_no_prediction(write):
+    rng = np.random.default_rng(0)
+    types = ["".join(rng.choice(list(poles)) for poles in ("EI", "SN", "TF", "JP")) for _ in range(24)]
+    posts = [f"entry {n} on {rng.choice(['rain', 'books', 'trains'])}|||" for n in range(24)]
+    splits = pd.DataFrame({"split": 1, "item": range(1, 7)})
+
+    def predicted(named):
+        texts = [post + write(kind) for post, kind in zip(posts, named, strict=True)]
+        return mbtilib.baseline(pd.DataFrame({"type": types, "posts": texts}), splits=splits)
+
+    pd.testing.assert_frame_equal(predicted(types), predicted(["ESTJ"] * 24))

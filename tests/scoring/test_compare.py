@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from command import cli
 from scipy import stats
-from support import corrected_by_statsmodels, predictions
+from support import chat_server, corrected_by_statsmodels, predictions
 
 import mbtilib
 from mbtilib.scoring import splits
@@ -16,7 +16,7 @@ CORPUS = pd.DataFrame(
     {"id": [f"u{n:03}" for n in range(120)], "text": [f"post {n}" for n in range(120)], "T/F": TRUTH, "J/P": TRUTH}
 )
 A, B, C = ((TRUTH + RNG.normal(0, sd, 120)).clip(0, 1) for sd in (0.15, 0.4, 0.3))
-TABLES = [predictions(CORPUS, "T/F", values, name) for name, values in zip("abc", (A, B, C), strict=True)]
+TABLES = [predictions(CORPUS, "T/F", values, name, trained="no") for name, values in zip("abc", (A, B, C), strict=True)]
 TESTS = splits.choose(CORPUS)
 RIGHT_A, RIGHT_B = (((values > 0.5) == (TRUTH > 0.5)) * 1 for values in (A, B))
 LEAD = (A - TRUTH) ** 2 - (B - TRUTH) ** 2
@@ -50,7 +50,7 @@ def test_nobody_counts_twice():
     plain = mbtilib.compare(TABLES[:2], CORPUS)
     rerun = mbtilib.compare([pd.concat(table.assign(repeat=n) for n in range(1, 6)) for table in TABLES[:2]], CORPUS)
     pd.testing.assert_frame_equal(rerun, plain)
-    parted = mbtilib.split(CORPUS).query("part == 'test'").merge(TABLES[0]).drop(columns="part")
+    parted = mbtilib.split(CORPUS).query("part == 'test'").merge(TABLES[0]).drop(columns=["part", "trained"])
     found = mbtilib.compare([parted, TABLES[1]], CORPUS).set_index("test")
     assert list(found.loc["binomial", ["n", "p_value"]]) == pytest.approx([30, exact(TESTS[1])])
     assert found.loc["paired squared error", "statistic"] == pytest.approx(stats.ttest_1samp(LEAD, 0).statistic / 2)
@@ -59,7 +59,7 @@ def test_nobody_counts_twice():
 @pytest.mark.parametrize("other", [[], TABLES[1:2]])
 @pytest.mark.filterwarnings("error")
 def test_a_system_trained_on_one_partition_has_its_standard_error_doubled(other):
-    first = TABLES[0][TESTS[1].to_numpy()].assign(split=1)
+    first = TABLES[0][TESTS[1].to_numpy()].drop(columns="trained").assign(split=1)
     found = mbtilib.compare([first, *other], CORPUS, against="b" if other else "constant").iloc[-1]
     lead = (LEAD if other else (A - TRUTH) ** 2 - (TRUTH.mean() - TRUTH) ** 2)[TESTS[1]]
     plain = stats.ttest_1samp(lead, 0)
@@ -125,3 +125,39 @@ def test_the_constant_needs_no_file():
     found = mbtilib.compare(TABLES[0], CORPUS, against="constant").iloc[-1]
     assert found["p_value"] == pytest.approx(stats.ttest_rel((A - TRUTH) ** 2, (TRUTH.mean() - TRUTH) ** 2).pvalue)
     assert found["estimate"] == pytest.approx(((A - TRUTH) ** 2).mean() - TRUTH.var())
+
+
+def doubling(predicted, corpus=CORPUS, **options):
+    """By what factor the test of squared errors against the constant has widened the plain standard error."""
+    row = mbtilib.compare(predicted, corpus, against="constant", **options).iloc[-1]
+    return round(row["effect_size"] * row["n"] ** 0.5 / row["statistic"], 6)
+
+
+def test_training_is_allowed_for_unless_a_system_is_declared_untrained():
+    unstated = TABLES[0].drop(columns="trained")
+    assert doubling(unstated) == doubling(unstated.assign(trained="yes")) == doubling(unstated.assign(trained="")) == 2
+    assert doubling(unstated, untrained="a") == doubling(unstated.assign(trained=0)) == 1
+    assert doubling(mbtilib.calibrate(TABLES[0], CORPUS)) == 2
+    for table, factor in (unstated, 2), (TABLES[0], 1):
+        assert doubling(mbtilib.score(table, CORPUS).entries) == factor
+    assert mbtilib.score(unstated, CORPUS).leaderboard()["trained"].isna().all()
+
+
+def test_a_run_of_evaluate_is_known_to_be_untrained_and_its_sample_is_no_gap(tmp_path):
+    corpus = CORPUS.drop(columns="J/P").assign(text=[f"this is post number {n}" for n in range(120)])
+    with chat_server(lambda request: "[[7]]") as (url, _):
+        run = mbtilib.evaluate(model="mock", base_url=url, corpus=corpus, out=tmp_path, limit=40)
+    for source in tmp_path, tmp_path / "predictions.csv", run.table:
+        assert doubling(source, corpus) == 1
+    assert set(mbtilib.compare([tmp_path, TABLES[0]], corpus)["n"]) == {40}
+    board = mbtilib.score([tmp_path, TABLES[0]], corpus).leaderboard()
+    assert list(board["users"]) == [120, 40] and list(board["rank"].isna()) == [False, True] and "read" not in board
+
+
+def test_predictions_for_another_corpus_keep_their_mark_of_training(tmp_path):
+    old, new = CORPUS[:60].drop(columns="J/P"), CORPUS[60:].drop(columns="J/P")
+    table = mbtilib.baseline(old, predict=new, out=tmp_path)
+    assert doubling(table.query("system == 'style'"), new) == 2
+    assert mbtilib.score(table, new).leaderboard()["trained"].tolist() == [True] * 7
+    table.drop(columns="trained").to_csv(tmp_path / "predictions.csv", index=False)  # as earlier versions wrote it
+    assert mbtilib.score(tmp_path, new).leaderboard()["trained"].tolist() == [True] * 7

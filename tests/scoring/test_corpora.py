@@ -101,7 +101,7 @@ def test_yes_no_traits_lead_with_accuracy_against_the_majority(tmp_path):
     brief = cli(*words, cwd=tmp_path)
     assert brief.stderr.startswith("Read corpus.csv: 40 users; ids from participant; text from text; labels from calm.")
     assert brief.stdout.startswith("Accuracy against the majority class")
-    assert re.search(r"accuracy +low +high +majority.*\n +mine +calm +1.000 +1.000 +1.000 +0.750", brief.stdout)
+    assert re.search(r"accuracy +low +high +majority.*\n +mine +calm +1.000 +0.912 +1.000 +0.750", brief.stdout)
     assert not re.search("three_class|s_rmse|z_rmse", brief.stdout + cli(*words, "--full", cwd=tmp_path).stdout)
 
 

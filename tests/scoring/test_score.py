@@ -94,6 +94,11 @@ def test_the_mean_label_gives_the_baseline_of_table_5(real):
         (GOOD.assign(trait="opennes"), {}, "Did you mean 'openness'"),
         (GOOD.assign(prediction=GUESS / 5), {}, "out of range"),
         (GOOD.assign(prediction=[6, *GUESS[1:]]), {"scale": "1,5"}, "out of range, 1 to 5 .ids 000"),
+        (GOOD.assign(prediction=[6] * 9 + [*GUESS[9:]]), {}, "9 predictions are out of range.*`scale`"),
+        (GOOD.assign(prediction=[-99, *GUESS[1:]]), {}, "-99 lies far"),
+        (GOOD.assign(prediction=[-1, *GUESS[1:]]), {}, "-1 lies far"),
+        (GOOD.assign(trained="perhaps"), {}, "`trained` must be yes or no"),
+        (GOOD, {"unanswered": "skip"}, "Choose from: worst, release"),
         (GOOD, {"scale": "2,5"}, "`scale` must"),
         (GOOD.assign(split=1), {}, "test part does not hold it"),
         (PARTED.assign(split=11 - PARTED["split"]), {"splits": SPLITS}, "test part does not hold it"),
@@ -109,11 +114,11 @@ def test_bad_predictions_are_refused(table, options, message):
 @pytest.mark.parametrize(
     ("table", "message", "users"),
     [
-        (GOOD.assign(prediction=[np.nan, *GUESS[1:]]), "marked missing, and are left out .ids 000", 79),
-        (GOOD.assign(status=["timeout"] + ["ok"] * 79), "marked timeout, and are left out .ids 000", 79),
-        (GOOD.assign(status=["unreadable"] + ["ok"] * 79), "count as the midpoint", 80),
+        (GOOD.assign(prediction=[np.nan, *GUESS[1:]]), "missing, and count as the worst .*ids 000", 80),
+        (GOOD.assign(status=["timeout"] + ["ok"] * 79), "timeout, and count as the worst .*ids 000", 80),
+        (GOOD.assign(status=["unreadable"] + ["ok"] * 79), "unreadable, and count as the worst", 80),
         (GOOD.assign(prediction=TRUTH.min() + TRUTH.max() - GUESS * 0.9 - 0.3), "looks reversed", 80),
-        (GOOD.assign(prediction=[6, *GUESS[1:]]), "out of range", 80),
+        (GOOD.assign(prediction=[6] * 8 + [*GUESS[8:]]), "out of range", 80),
         (GOOD.assign(split=np.arange(80) % 5), "taken from the predictions", 80),
     ],
 )
@@ -126,19 +131,18 @@ def test_doubtful_predictions_are_named(table, message, users):
     ("tables", "message"),
     mostly_slow(
         [
-            ([GOOD[2:], GOOD.assign(system="b")], "a on openness: 2 predictions are missing, for the ids 000, 001"),
-            ([PARTED[PARTED["item"] != "005"], GOOD.assign(system="b")], "a on openness: .* missing, for the ids 005"),
-            ([PARTED.query("split == 1"), PARTED.assign(system="b")], "a on openness: 180 predictions are missing"),
-            (PARTED[1:], f"1 predictions are missing, for the ids {PARTED['item'][0]}"),
+            ([GOOD[2:], GOOD.assign(system="b")], "a on openness: 2 predictions are absent.*ids 000, 001"),
+            ([PARTED[PARTED["item"] != "005"], GOOD.assign(system="b")], "a on openness: .* absent.*ids 005"),
+            (PARTED[1:], f"1 predictions are absent.*ids {PARTED['item'][0]}"),
             (
                 pd.concat([GOOD.assign(repeat=1), GOOD[1:].assign(repeat=2)]),
-                "1 predictions are missing, for the ids 000",
+                "1 predictions are absent.*ids 000",
             ),
         ],
         spread=True,
     ),
 )
-def test_a_gap_beside_another_system_partition_or_round_is_named(tables, message):
+def test_a_gap_beside_another_system_or_round_is_named(tables, message):
     with pytest.warns(DataWarning, match=message) as caught:
         mbtilib.score(tables, CORPUS, splits=SPLITS)
     assert len(caught) == 1
@@ -223,8 +227,9 @@ def test_the_papers_six_metrics_equal_the_public_ones():
     soft, guess = rng.random((2, 40))
     hard = np.where(soft > 0.5, "I", "E")
     corpus = pd.DataFrame({"id": range(40), "text": "x", "E/I": soft})
-    with pytest.warns(DataWarning, match="no readable answer"):
-        found = rows(mbtilib.score(predictions(corpus, "E/I", guess, status=["empty"] + ["ok"] * 39), corpus))
+    table = predictions(corpus, "E/I", guess, status=["empty"] + ["ok"] * 39)
+    with pytest.warns(DataWarning, match="count as the midpoint"):
+        found = rows(mbtilib.score(table, corpus, unanswered="release"))
     filled, said = [0.5, *guess[1:]], ["?", *np.where(guess[1:] > 0.5, "I", "E")]
     expected = {name: getattr(mbtilib.metrics, name)(soft, filled) for name in ("s_rmse", "s_mae", "rmse", "mae")}
     expected["pole_accuracy"] = metrics.accuracy_score(hard, said)
@@ -284,3 +289,15 @@ def test_remedies_are_in_the_callers_terms(spelling, remedies, monkeypatch):
     for (function, table), remedy in zip([*calls, (mbtilib.compare, GOOD)], remedies, strict=True):
         with pytest.raises(InputError, match=remedy):
             function(table, CORPUS, splits=SPLITS)
+
+
+@pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
+def test_a_code_for_a_missing_label_stops_the_scoring_unless_the_scale_holds_it():
+    with pytest.raises(InputError, match="-99 lies far"):
+        mbtilib.score(GOOD, CORPUS.assign(openness=[-99, *TRUTH[1:]]))
+    named = mbtilib.read_corpus(CORPUS.assign(openness=[-1, *TRUTH[1:]]), traits="openness")
+    with pytest.raises(InputError, match=r"-1 lies far.*`scale`"):
+        mbtilib.score(GOOD, named, splits=SPLITS)
+    assert mbtilib.score(GOOD, named, splits=SPLITS, scale=(-1, 5)).entries["truth"].min() == -1
+    with pytest.raises(InputError, match="-99 lies far"):
+        mbtilib.calibrate(GOOD.assign(prediction=[-99, *GUESS[1:]]), CORPUS)

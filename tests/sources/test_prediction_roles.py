@@ -96,7 +96,7 @@ def test_several_columns_for_one_trait_are_systems(tmp_path):
     done = cli("compare", "p.csv", "--corpus", "c.csv", "--prediction", "good,bad", cwd=tmp_path)
     assert "good minus bad" in done.stdout and "Left out: the column soft_label" in done.stderr
     done = cli("score", "p.csv", "--corpus", "c.csv", "--prediction", "good", cwd=tmp_path)
-    assert "an interval is narrower than it should be" in done.stderr
+    assert "has no interval" in done.stderr
 
 
 def test_no_header_is_about_the_table_whose_columns_are_named_by_number(tmp_path):

@@ -29,24 +29,40 @@ def predictions(rows, system="m zero-shot"):
 
 def test_rounds_give_a_mean_and_population_sd_and_unreadable_is_half():
     rows = [("a", 1, 0, "ok"), ("b", 1, 1, "ok"), ("a", 2, None, "unreadable"), ("b", 2, 0.5, "ok")]
-    scores = models.paper_scores(predictions(rows), CORPUS).set_index("metric")
+    scores = models.paper_scores(predictions(rows), CORPUS, unanswered="release").set_index("metric")
     assert list(scores.loc["s_mae", ["model", "method", "value", "sd"]]) == ["m", "zero-shot", 2.25, 2.25]
 
 
-def test_a_failed_request_is_never_scored():
-    with pytest.warns(DataWarning, match="1 of 2 users"):
-        scores = models.paper_scores(predictions([("a", 1, 0, "ok"), ("b", 1, None, "failed")]), CORPUS)
-    assert (scores["value"] == 0).all()
+def test_a_failed_request_of_a_users_run_is_the_worst_answer_and_sets_the_run_apart():
+    scores = models.paper_scores(predictions([("a", 1, 0, "ok"), ("b", 1, None, "failed")]), CORPUS)
+    assert list(scores.set_index("metric").loc["mae", ["value", "read"]]) == [0.5, 0.5]
+    assert set(models.with_origin(scores, "run", 2, with_read=True)["origin"]) == {"run, 50% read, n = 2 †"}
+
+
+def test_a_trained_system_is_marked_and_counts_the_users_of_all_its_partitions():
+    table = pd.DataFrame({"item": ["a", "b"], "split": [1, 2], "trait": "E/I", "prediction": 0.4})
+    scores = models.paper_scores(read_predictions(table), CORPUS)
+    assert set(models.with_origin(scores, "run", 2)["origin"]) == {"run, trained, n = 2 †"}
+
+
+def test_a_user_with_several_answers_counts_once_in_a_share():
+    once = predictions([("a", 1, 1, "ok"), ("b", 1, 0, "ok")])
+    again = predictions([("a", 1, 1, "ok"), ("a", 2, 1, "ok"), ("a", 3, 1, "ok"), ("b", 1, 0, "ok")])
+    for summary in models.pole_bias, models.score_distribution:
+        pd.testing.assert_frame_equal(summary(again), summary(once))
+    torn = predictions([("a", 1, 1, "ok"), ("a", 2, 0, "ok"), ("b", 1, 0, "ok")])
+    assert list(models.pole_bias(torn).loc[0, ["second", "sided"]]) == [0.5, 2]
 
 
 def test_unreadable_hard_answer_is_a_class():
-    scores = models.paper_scores(predictions([("a", 1, "E", "ok"), ("b", 1, None, "unreadable")]), CORPUS)
+    table = predictions([("a", 1, "E", "ok"), ("b", 1, None, "unreadable")])
+    scores = models.paper_scores(table, CORPUS, unanswered="release")
     assert list(scores["value"]) == pytest.approx([50, 100 / 3])
 
 
 def test_with_no_answer_read_the_papers_rule_still_scores_but_a_users_run_gets_none(real):
     mute = predictions([("a", 1, None, "unreadable"), ("b", 1, None, "unreadable")])
-    scores = models.paper_scores(mute, CORPUS).set_index("metric")
+    scores = models.paper_scores(mute, CORPUS, unanswered="release").set_index("metric")
     assert list(scores.loc["s_mae", ["value", "read"]]) == [4.5, 0]  # bins 0 and 9, against 4
     with pytest.raises(InputError, match="No answer of m zero-shot could be read"):
         real.scores([mute.assign(item=["1", "2"])])

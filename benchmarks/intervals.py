@@ -1,4 +1,4 @@
-"""How often the 95% intervals hold the truth in small samples, by seeded simulation. It takes a few minutes.
+"""How often the 95% intervals hold the truth in small samples, by seeded simulation. It takes ten minutes.
 
 python benchmarks/intervals.py
 """

@@ -460,9 +460,11 @@ def with_share(table: pd.DataFrame, count: str, total: str) -> pd.DataFrame:
        hits  of  share   low  high
     0     8  10    0.8  0.49  0.94
     """
+    from statsmodels.stats.proportion import proportion_confint  # slow to import
+
     if missing := [name for name in (count, total) if name not in table]:
         raise unknown("column", missing[0], map(str, table))
-    low, high = core.wilson(table[count], table[total].mask(table[total] == 0, 1))
+    low, high = proportion_confint(table[count], table[total].mask(table[total] == 0, 1), method="wilson")
     return table.assign(share=table[count] / table[total], low=low, high=high)
 
 

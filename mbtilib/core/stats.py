@@ -136,13 +136,6 @@ def mean_margin(sample: pd.Series, *, large_sample: bool = False) -> float:
     return sample.sem(skipna=False) * (1.96 if large_sample else scipy.stats.t.isf(LEVEL / 2, len(sample) - 1))
 
 
-def wilson(hits: Any, n: Any) -> tuple[Any, Any]:
-    """Wilson's (1927) interval for a share of n trials. The counts need not be whole."""
-    from statsmodels.stats.proportion import proportion_confint  # slow to import
-
-    return proportion_confint(hits, n, alpha=LEVEL, method="wilson")
-
-
 def _rounding_error(differences: np.ndarray, size: float) -> np.ndarray:
     """The most that subtraction may have left. A difference may itself come from numbers a hundred times its size."""
     return ROUNDING * np.maximum(size, 100 * np.abs(differences).max(axis=-1))

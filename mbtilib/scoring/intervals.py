@@ -12,7 +12,7 @@ import pandas as pd
 import scipy
 
 from mbtilib.core.bootstrap import TOO_FEW, interval_for
-from mbtilib.core.stats import LEVEL, wilson
+from mbtilib.core.stats import LEVEL
 from mbtilib.scoring.measure import CLASSES, HIGH, METRICS
 
 FEW_HITS = 10  # or misses, in a share
@@ -63,10 +63,12 @@ def limits(values: np.ndarray, draws: np.ndarray, counts: np.ndarray, users: flo
 
 def _for_counts(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Both ends: Wilson's for a share, and for a total loss those of a Poisson count of equal losses."""
+    from statsmodels.stats.proportion import proportion_confint  # slow to import
+
     factors = scipy.stats.gamma.ppf([[LEVEL / 2], [1 - LEVEL / 2]], [counts, counts + 1]) / counts
     with np.errstate(invalid="ignore"):  # each formula is worked out for the other kinds of metric too
         of_r = values / np.sqrt(values**2 + factors * (1 - values**2))  # the unexplained variance is the loss
-        of_shares = np.round(wilson(values * counts, counts), 12)
+        of_shares = np.round(proportion_confint(values * counts, counts, method="wilson"), 12)
     return np.select([_IS_RMSE, _IS_MAE, _IS_R], [values * np.sqrt(factors), values * factors, of_r], of_shares)
 
 

@@ -217,9 +217,9 @@ def test_scores_carry_the_share_that_was_read(run, tmp_path):
     with chat_server(lambda request: "[[7]]" if writer(request) % 4 else "Hard to tell.") as (url, _):
         run(url)
     mute = pd.DataFrame({"system": "mute", "item": CORPUS["id"], "trait": "E/I", "prediction": "", "status": "empty"})
-    with pytest.warns(DataWarning, match="No answer of mute could be read"):
+    with pytest.warns(DataWarning, match="count as the worst"):
         scores = mbtilib.score([tmp_path / "run", mute], CORPUS)
-    assert set(scores.table["read"]) == {0.75} and list(scores.leaderboard()["read"]) == [0.75]
+    assert set(scores.table["read"]) == {0.75, 0} and list(scores.leaderboard()["read"]) == [0.75, 0]
 
 
 def test_top_logprobs_is_lowered_to_five(run):

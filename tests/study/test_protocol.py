@@ -24,7 +24,7 @@ def splits(corpus, split_once):
 def test_the_ranking_has_each_systems_test_against_the_constant():
     corpus = pd.DataFrame({"item": list("abcdef"), "text": "x", "E/I": [0, 0.2, 0.4, 0.6, 0.8, 1]})
     guess = pd.DataFrame({"item": list("abcdef"), "E/I": [0.1, 0.1, 0.4, 0.6, 0.9, 0.9]})
-    tests = mbtilib.compare(guess, corpus, against="constant")
+    tests = mbtilib.compare(guess, corpus, against="constant", untrained="system")
     assert protocol.ranking(mbtilib.score(guess, corpus), tests)["p_value"].round(2).tolist() == [0.05]
 
 

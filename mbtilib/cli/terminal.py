@@ -47,7 +47,7 @@ def show_run(result: Any) -> None:
         print(_CONTROLS.sub("?", result.report))
         return
     if len(result.scores):
-        show("Scores, with the share of replies that was read", result.scores)
+        show("Scores, with the share of questions whose answer was read", result.scores)
     print(_CONTROLS.sub("?", result.report))
     if not result.complete:
         sys.exit(
@@ -68,8 +68,8 @@ def show_scores(scores: "Scores", corpus: "Corpus", *, full: bool = False) -> No
         heading = "" if scores.by is None else f"[{scores.by}: {group}] "
         for title, table in tables_of(own, corpus):
             show(heading + title, table, most=60 if full else 2 * score_tables.MOST_ROWS)
-        if own.summary["users"].max() < TOO_FEW:
-            note(f"{heading}With fewer than {TOO_FEW} users, an interval is narrower than it should be.")
+        if own.summary["users"].min() < TOO_FEW:
+            note(f"{heading}A score on fewer than {TOO_FEW} users has no interval.")
     if not full:
         note("`mbtilib score --full` prints every metric.")
 

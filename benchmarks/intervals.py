@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from mbtilib import DataWarning, stats
-from mbtilib.core import agreement
+from mbtilib.core import agreement, raters
 from mbtilib.core.bootstrap import resampled
 from mbtilib.labels.simulate import as_panel, graded_ratings
 from mbtilib.scoring import compare, intervals
@@ -20,6 +20,7 @@ from mbtilib.scoring.measure import METRICS, Target, as_arrays, measure_arrays
 TRIALS = 1000
 SIZES = (5, 10, 16, 30, 50)
 SCORE_SIZES = (30, 50, 71, 150)  # `score` gives no interval for fewer users
+RATING_SIZES = (10, 16, 30, 50)  # nor does `agreement` for fewer items
 POPULATION = 1_000_000  # items, whose coefficients stand for the true ones
 CUTS = np.tile([-1.1, 0, 1.1], (3, 1))  # three raters and four levels
 SLOPES = np.full(3, 2.7)  # which gives about the release's kappa on the poles
@@ -96,12 +97,14 @@ def rated(items: int, shift: float, rng: np.random.Generator, resamples: int = 1
     panel = as_panel(graded_ratings(rng.normal(shift, size=items), SLOPES, CUTS, rng), 4)
     table = agreement.coefficients(panel, np.arange(4.0), resamples, rng)
     table.index = table["statistic"] + ", " + table["on"]
-    first = agreement.rater_accuracy(panel, resamples, rng).head(1).set_axis(["a rater's accuracy"])
+    first = raters.accuracy(panel, resamples, rng).head(1).set_axis(["a rater's accuracy"])
     return pd.concat([table, first.rename(columns={"accuracy": "estimate"})])
 
 
 def of_ratings(n: int, rng: np.random.Generator, shift: float, truth: pd.Series) -> pd.Series:
-    return holds(rated(n, shift, rng), truth)
+    """NaN where no interval is given."""
+    found = rated(n, shift, rng)
+    return holds(found, truth).astype(float).mask(found["low"].isna())
 
 
 def show(title: str, trial: Callable[[int, np.random.Generator], dict | pd.Series], sizes: tuple = SIZES) -> None:
@@ -120,4 +123,4 @@ if __name__ == "__main__":
         show(f"A system: {name}", of_a_system(*system), SCORE_SIZES)
     for title, shift in ("Even poles", 0), ("A fifth of the ratings on one pole", 1):
         truth = rated(POPULATION, shift, np.random.default_rng(1), resamples=1)["estimate"]
-        show(f"{title}; kappa is {truth.iloc[0]:.2f}", partial(of_ratings, shift=shift, truth=truth))
+        show(f"{title}; kappa is {truth.iloc[0]:.2f}", partial(of_ratings, shift=shift, truth=truth), RATING_SIZES)

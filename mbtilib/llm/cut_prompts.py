@@ -1,10 +1,10 @@
 """Noticing that a server cut a prompt. Ollama does so, and answers as usual; only its count of tokens tells."""
 
-import re
 from collections.abc import Awaitable, Callable
 
 from mbtilib.llm.adaptations import NEWER_LIMIT, Request
 from mbtilib.llm.replies import ItemError, Reply, ServerError
+from mbtilib.text.counting import UNSPACED
 
 PROMPT_CUT = "prompt-cut"
 ADVICE = (
@@ -12,14 +12,13 @@ ADVICE = (
     "larger OLLAMA_CONTEXT_LENGTH, such as 8192."
 )
 SMALLEST_CONTEXT = 256  # tokens: half of the smallest context in use. A lower count is no sign of a cut
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")  # Chinese and Japanese
 _PADDING = "\n" + " ".join(map(str, range(16)))  # at least a token for each number
 
 
 def fewest_tokens(messages: list[dict[str, str]]) -> float:
     """No tokeniser needs fewer: about one for a word, and one for two or three characters where there are no spaces."""
     text = " ".join(message["content"] for message in messages)
-    spaced, characters = _UNSPACED.subn("", text)
+    spaced, characters = UNSPACED.subn("", text)
     return 0.9 * len(spaced.split()) + 0.4 * characters
 
 

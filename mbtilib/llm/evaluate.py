@@ -23,7 +23,7 @@ from mbtilib.llm.runner import Job, Runner, check_counts
 from mbtilib.scoring.averaging import over_rounds
 from mbtilib.scoring.measure import ScaleEnds, read_scale
 from mbtilib.sources.corpus import Corpus, read_corpus
-from mbtilib.sources.predictions import FILE_NAME, OK, UNREADABLE
+from mbtilib.sources.predictions import FILE_NAME, OK
 from mbtilib.sources.tables import Source
 from mbtilib.traits import score_to_soft
 
@@ -211,8 +211,7 @@ def evaluate(
 def _scores(table: pd.DataFrame, corpus: Corpus, scale: ScaleEnds) -> pd.DataFrame:
     """A request that failed counts like a reply with no answer. A trait with no answer at all gets no score."""
     is_read = table["status"] == OK
-    table = table.assign(status=table["status"].where(is_read, UNREADABLE), split=0)
-    scored = table[is_read.groupby(table["trait"]).transform("any")]
+    scored = table[is_read.groupby(table["trait"]).transform("any")].assign(split=0)
     return over_rounds(scored, corpus, scale=scale).drop(columns="system")
 
 

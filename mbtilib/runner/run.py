@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from mbtilib.caller import for_caller, option
-from mbtilib.errors import InputError, check_known, some, warn
+from mbtilib.errors import InputError, check_known, some
 from mbtilib.runner import folder
 from mbtilib.runner.folder import section_of
 from mbtilib.runner.tasks import Task, execute_all, workers
@@ -55,14 +55,13 @@ def run(
     ------
     InputError
         If a section or parameter is unknown or a value is not allowed, if another run is using `out`, if the results
-        would replace an input or a file that no run wrote, if a notebook fails, or if a file cannot be written.
-        Earlier results stay unchanged.
+        would replace an input or a file that no run wrote, if a notebook fails, if two sections save a file under one
+        name, or if a file cannot be written. Earlier results stay unchanged.
 
     Warns
     -----
     DataWarning
-        If the release cannot be had, in which case the run uses the bundled count tables and simulated text. Also if
-        two sections save a file under the same name.
+        If the release cannot be had, in which case the run uses the bundled count tables and simulated text.
 
     See Also
     --------
@@ -98,7 +97,7 @@ def run(
         owners = folder.owners(old | new)
         shared = [name for name, savers in owners.items() if len(savers) > 1 and new.keys() & savers]
         if shared:
-            warn(f"Two sections save {some(shared)}, and only one copy is kept. Rename the exhibit in one of them.")
+            raise InputError(f"Two sections save {some(shared)}. Rename the figure or table in one of them.")
         ledger = report.write(list(found), scratch, earlier=out)
         stale = {*folder.owners(old), folder.FAILED} - owners.keys()
         recorded = [record["parameters"] for record in new.values()]

@@ -9,7 +9,7 @@ from mbtilib.caller import progress
 from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.tables import Source
 from mbtilib.stats import with_share
-from mbtilib.text.counting import remembered, word_counts
+from mbtilib.text.counting import remembered, words_for_the_mark
 from mbtilib.text.rules import KINDS, MIN_WORDS, PATTERN, TYPE_CODE
 
 
@@ -83,7 +83,7 @@ def audit(corpus: Source | Corpus) -> Audit:
     spans = pd.DataFrame(rows, columns=["id", "post", "kind", "start", "end", "text"])
     users = spans.groupby(["id", "kind"]).size().unstack(fill_value=0)
     users = users.reindex(index=corpus.users.index, columns=list(KINDS), fill_value=0).rename_axis(columns=None)
-    users.insert(0, "words", word_counts(corpus))
+    users.insert(0, "words", words_for_the_mark(corpus))
     users["short"] = (users["words"] < MIN_WORDS).astype(int)
     found = users[list(KINDS)]
     totals = pd.DataFrame({"matches": found.sum(), "users": (found > 0).sum(), "of": len(users)}).rename_axis("kind")

@@ -17,7 +17,7 @@ from mbtilib.sources.ownership import check_outputs, has_header
 from mbtilib.sources.tables import Source
 from mbtilib.text.anonymize import anonymized
 from mbtilib.text.audit import find
-from mbtilib.text.counting import word_counts
+from mbtilib.text.counting import words_for_the_mark
 from mbtilib.text.markup import untagged
 from mbtilib.text.rules import LEAKAGE, MIN_WORDS
 
@@ -116,7 +116,7 @@ def clean(
             rows += [(user, at, reason, piece) for reason, piece in removed]
         kept.append(left)
     corpus = corpus.with_posts(kept)
-    words = word_counts(corpus)
+    words = words_for_the_mark(corpus)
     rows += [(user, None, "short", f"{n} words left") for user, n in words[words < min_words].items()]
     dropped = pd.DataFrame(rows, columns=_DROPPED).astype({"post": "Int64"})
     corpus = corpus.subset(words.index[words >= min_words])

@@ -20,6 +20,7 @@ STYLE = tomllib.loads(Path(__file__).with_name("style.toml").read_text(encoding=
 MAX_CHARACTERS = 200_000_000
 Counted = TypeVar("Counted")
 _WORD = re.compile(r"\w+(?:'\w+)*")
+UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")  # kana and Chinese characters
 _ENTRY_OF_WORDS = re.compile(r"['’]?\w(.*[\w'’])?\*?")  # a dictionary's entry that begins and ends as a word does
 
 
@@ -47,6 +48,15 @@ def word_counts(corpus: Corpus, split: Callable[[str], list[str]] = str.split) -
         return sum(len(split(untagged(post))) for post in posts)
 
     return corpus.users["posts"].map(count).rename("words")
+
+
+def words_for_the_mark(corpus: Corpus) -> pd.Series:
+    """Each user's number of words, for the mark of 100.
+
+    Chinese and Japanese are written without spaces, so two of their characters count as a word if that gives more.
+    """
+    in_characters = corpus.texts.map(lambda text: len(UNSPACED.findall(text)) // 2)
+    return word_counts(corpus).clip(lower=in_characters)
 
 
 def remembered(count: Callable[[Corpus], Counted]) -> Callable[[Corpus], Counted]:

@@ -44,6 +44,11 @@ def test_a_copy_of_a_notebook_is_a_section_of_its_own_and_finds_files_from_anywh
     record = json.loads((tmp_path / "results/records/mine.json").read_text())
     assert record["parameters"]["size"] == 3 and record["parameters"]["ratings"] in record["inputs"]
 
+    (project / "notebooks/06-mine.ipynb").write_text(original.read_text())
+    before = snapshot(tmp_path / "results")
+    done = cli("run", "mine", "--offline", "--notebooks", "project", cwd=tmp_path)
+    assert "Two sections save figures/first.png" in done.stderr and snapshot(tmp_path / "results") == before
+
 
 @pytest.mark.slow
 def test_sweep_stacks_what_differs(tmp_path):

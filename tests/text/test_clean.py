@@ -99,3 +99,9 @@ def test_an_empty_corpus_never_replaces_a_file(tmp_path):
     with pytest.raises(InputError, match="min_words"):
         clean(pd.DataFrame({"text": ["Too short."]}), out)
     assert out.read_text() == "earlier" and list(tmp_path.iterdir()) == [out]
+
+
+def test_a_long_text_in_a_script_with_no_spaces_is_not_short():
+    corpus = pd.DataFrame({"id": ["long", "short"], "text": ["今天天气很好。" * 40, "今天天气很好。"]})
+    assert list(audit(corpus).users["words"]) == [120, 3]
+    assert list(clean(corpus).corpus.users.index) == ["long"]

@@ -1,6 +1,6 @@
-"""For the notebook on the dataset: Tables 2 to 4, and the analogue of Figure 5."""
+"""For the notebooks on a dataset's quality: Table 4, the plain searches for leakage, and the analogue of Figure 5."""
 
-from functools import lru_cache
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -9,34 +9,39 @@ from scipy import sparse
 from mbtilib.core.bootstrap import estimated
 from mbtilib.core.metrics import mean_f1
 from mbtilib.errors import InputError
-from mbtilib.labels.agreement import accuracy_by_level  # noqa: F401 (the notebook calls it from here)
 from mbtilib.sources.corpus import Corpus
-from mbtilib.study.inputs import Inputs
-from mbtilib.text.audit import Audit, audit
 from mbtilib.text.rules import TYPE_CODE
 from mbtilib.traits import DIMENSIONS, USERS_PER_POLE
 
 MIN_USERS = 20
 MOST_USERS = 10_000
 MOST_WORDS = 20_000
-ABOUT_ONESELF = r"(?i)\b(?:i am|i['’]?m|as an?)\s+(?:[\w']+\s+){0,3}(?:introver|extr[ao]ver)"
+SEARCHES = {
+    "a type code": TYPE_CODE.pattern,
+    "a word like introvert": r"(?i)introver|extr[ao]ver",
+    "MBTI or Myers": r"(?i)mbti|myers",
+    "a phrase like I am an introvert": r"(?i)\b(?:i am|i['’]?m|as an?)\s+(?:[\w']+\s+){0,3}(?:introver|extr[ao]ver)",
+}
 
 
-@lru_cache(maxsize=1)
-def audited(inputs: Inputs) -> Audit:
-    """The audit of the study's corpus, which the notebook and the claims share because it is slow."""
-    return audit(inputs.corpus)
+def label_shifts(ratings: pd.DataFrame) -> pd.DataFrame:
+    """Table 4: each source's users on each pole by the raters' majority, and the `shift` from the 48 sampled.
 
-
-def label_shifts(rating_patterns: pd.DataFrame) -> pd.DataFrame:
-    """Table 4: each source's users on each pole by the raters' majority, and the `shift` from the 48 sampled."""
+    `ratings` has the columns `item`, `source`, `trait` and `rating`. A user whose raters tie is on neither pole.
+    """
     rows = []
-    for (source, trait), part in rating_patterns.groupby(["source", "trait"], sort=False):
-        ratings = part.drop(columns=["source", "trait", "count"])
-        on_second = ratings.map(lambda level: level[0]).eq(DIMENSIONS[trait].second).mean(axis=1) > 0.5
-        first, second = part["count"][~on_second].sum(), part["count"][on_second].sum()
+    for (source, trait), part in ratings.groupby(["source", "trait"], sort=False):
+        is_second = part["rating"].str[0] == DIMENSIONS[trait].second
+        share = is_second.groupby(part["item"]).mean()
+        first, second = (share < 0.5).sum(), (share > 0.5).sum()
         rows.append((source, trait, first, second, max(first, second) - USERS_PER_POLE))
     return pd.DataFrame(rows, columns=["source", "trait", "first", "second", "shift"])
+
+
+def users_matching(texts: pd.Series, searches: Mapping[str, str]) -> pd.Series:
+    """For each named regular expression, the number of users whose text holds a match."""
+    texts = texts.astype(object)  # so that Python's own regular expressions are used
+    return pd.Series({name: texts.str.contains(pattern).sum() for name, pattern in searches.items()})
 
 
 def before_and_after(raw: Corpus, cleaned: Corpus, *, seed: int = 0) -> pd.DataFrame:

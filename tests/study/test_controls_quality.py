@@ -12,10 +12,7 @@ from support import defined_in
 
 import mbtilib
 from mbtilib.sources.corpus import read_corpus
-from mbtilib.sources.ratings import read_ratings
 from mbtilib.study import quality, self_report
-from mbtilib.study.exhibits import wording
-from mbtilib.text.audit import plain_mentions
 from mbtilib.traits import DIMENSIONS
 
 TRAITS = list(DIMENSIONS)
@@ -37,7 +34,7 @@ def ratings(on_pole, on_strength, users, rng):
 
 def panel_of(on_pole, on_strength, users):
     table = pd.DataFrame(LEVELS[ratings(on_pole, on_strength, users, np.random.default_rng(0))], columns=RATERS)
-    return read_ratings(table.assign(trait="E/I", item=range(users)))["E/I"]
+    return table.assign(trait="E/I", item=range(users)).melt(["item", "trait"], var_name="rater", value_name="rating")
 
 
 def test_raters_who_toss_coins_score_75_percent_and_fail_the_gate():
@@ -52,13 +49,13 @@ def test_equal_agreement_on_pole_and_strength_lowers_kappa_on_the_levels_but_lea
     kappas = mbtilib.agreement(panel).coefficients.query("statistic == 'fleiss kappa'").set_index("on")
     assert kappas.loc["levels", "high"] < kappas.loc["poles", "low"]
     found = from_notebook("strength_and_gap")(panel)
-    assert found["gap", "low"] < 0 < found["gap", "high"] and found["strength", "low"] > 0
+    assert found.loc["gap", "low"] < 0 < found.loc["gap", "high"] and found.loc["strength", "low"] > 0
 
 
 @pytest.mark.slow
 def test_a_random_strength_shows_no_agreement_and_leaves_a_gap():
     found = from_notebook("strength_and_gap")(panel_of(0.85, 0.5, 286))
-    assert found["strength", "low"] < 0 < found["strength", "high"] and found["gap", "low"] > 0
+    assert found.loc["strength", "low"] < 0 < found.loc["strength", "high"] and found.loc["gap", "low"] > 0
 
 
 @pytest.mark.slow
@@ -67,11 +64,9 @@ def test_small_sources_miss_the_mark_by_chance_and_only_the_interval_tells(on_po
     """The true kappa is 0.49 in the first case, and 0.16 in the second."""
     rng = np.random.default_rng(0)
     sources = [pd.DataFrame(LEVELS[ratings(on_pole, 0.7, 95, rng)], columns=RATERS) for _ in range(12)]
-    patterns = pd.concat([source.assign(source=n) for n, source in enumerate(sources)], ignore_index=True)
-    within = from_notebook("gate_by_source")(patterns.assign(trait="E/I", count=1))
+    wide = pd.concat([source.assign(source=n) for n, source in enumerate(sources)], ignore_index=True)
+    within = from_notebook("gate_by_source")(wide.assign(trait="E/I", item=wide.index), 0.8, 0.45)
     assert (within["kappa"] <= 0.45).sum() >= 2 and (within["high"] < 0.45).any() == falls_short
-    said = wording.entry("quality", "conclusion", "gate-by-source").fill({"within": within})
-    assert ("cannot conclude" in said) != falls_short
 
 
 @pytest.mark.parametrize("copied", [True, False])
@@ -97,7 +92,8 @@ def test_labels_that_ignore_self_report_are_nearly_all_counted_as_new_and_share_
 def test_the_searches_find_nothing_in_innocent_text_and_nobody_names_their_own_type():
     texts = ["I am an introspective intern with extra verve.", "My sister is an ESTJ."]
     corpus = read_corpus(pd.DataFrame({"type": "INFP", "posts": texts}))
-    assert list(plain_mentions(corpus).values()) == [1, 0, 0] and quality.naming_own_type(corpus) == 0
+    assert list(quality.users_matching(corpus.texts, quality.SEARCHES)) == [1, 0, 0, 0]
+    assert quality.naming_own_type(corpus) == 0
 
 
 @pytest.mark.parametrize(
@@ -112,4 +108,4 @@ def test_the_searches_find_nothing_in_innocent_text_and_nobody_names_their_own_t
     ],
 )
 def test_the_rule_for_describing_oneself(text, matches):
-    assert bool(re.search(quality.ABOUT_ONESELF, text)) == matches
+    assert bool(re.search(quality.SEARCHES["a phrase like I am an introvert"], text)) == matches

@@ -38,6 +38,8 @@ class Fit:
         Whether the tolerance was met before `max_iter`. With a loose one, such as the paper's, EM would still move.
     raters : DataFrame or None
         Each rater's parameters, for the graded model.
+    tolerance : float or None
+        The tolerance that EM was given, for the paper's method, whose labels depend on it.
     """
 
     method: str
@@ -50,6 +52,7 @@ class Fit:
     _labels: pd.DataFrame = field(repr=False)  # by pattern: soft_label, and whatever else the method gives
     _values: np.ndarray | None = field(default=None, repr=False)  # the soft label that each class stands for
     raters: pd.DataFrame | None = field(default=None, repr=False)
+    tolerance: float | None = field(default=None, repr=False)
 
     @cached_property
     def posteriors(self) -> pd.DataFrame:

@@ -49,6 +49,7 @@ def fit(panel: Panel, *, max_iter: int = 10_000, tol: float = RELEASE_TOLERANCE)
         _confusion=to_confusion(rows),
         _posteriors=expit(np.column_stack([odds, -odds])),
         _labels=pd.DataFrame({"soft_label": rank_transform(odds, patterns.weights)}),
+        tolerance=tol,
     )
 
 

@@ -90,7 +90,7 @@ def label_shifts(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 
 @plot_of("panel trait pattern group", numbers="items soft_label of low high")
-def mapping(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
+def mapping(table: pd.DataFrame, ax: AxesArray | None = None, *, unit: str = "item") -> AxesArray:
     """Plot the soft label of each rating pattern, and the items in each fifth of the scale, as in the paper's Figure 6.
 
     A rating pattern is the ratings that one item got, such as `E+ E- E-`. A soft label places the item between the two
@@ -104,12 +104,14 @@ def mapping(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
         items in `of`, and has an interval for the fifth's share of them in `low` and `high`.
     ax : array-like of Axes, optional
         The axes to draw on, one for each of the two panels.
+    unit : str, default "item"
+        What the figure calls an item, such as "user". Its plural is made by adding an s.
     """
     axes = new_axes(ax, count=2, height=2.5, columns=2)
     patterns = table[table["panel"] == "a"].reset_index(drop=True)
     trait = patterns["trait"].iloc[0]
-    _draw_patterns(patterns, trait, axes[0])
-    _draw_fifths(table[table["panel"] == "b"], trait, axes[1])
+    _draw_patterns(patterns, trait, unit, axes[0])
+    _draw_fifths(table[table["panel"] == "b"], trait, unit, axes[1])
     return axes
 
 
@@ -206,22 +208,22 @@ def convergence(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
 @plot_of("trait ratings", numbers="share")
 def against_chance(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
-    """Plot the share of labels that are not extreme, for the given ratings and for simulated ones.
+    """Plot the share of labels that are not extreme, for real ratings and for simulated ones.
 
     Parameters
     ----------
     table : DataFrame
         There is a row for each `trait` and kind of `ratings`, with the `share` of labels that are not extreme, from 0
-        to 1. A line marks the share of the ratings that are called `given`. The optional `low` and `high` give an
-        interval.
+        to 1. A line marks the share of the ratings that are called `real` or `given`. The optional `low` and `high`
+        give an interval.
     ax : array-like of Axes, optional
         The axes to draw on, one for each trait.
     """
 
     def draw(part: pd.DataFrame, ax: Axes) -> None:
-        given = part["share"][part["ratings"] == "given"]
-        if len(given):
-            ax.axvline(given.iloc[0], **GUIDE)
+        real = part["share"][part["ratings"].isin(["real", "given"])]
+        if len(real):
+            ax.axvline(real.iloc[0], **GUIDE)
         dots(in_own_words(part, "ratings"), "ratings", "share", None, ax)
         ax.set(xlabel="Non-extreme share", xlim=(-0.04, 1), xticks=[0, 0.5, 1])
 
@@ -294,9 +296,9 @@ def inversions(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     return panels(table, "trait", draw, ax)
 
 
-def _draw_patterns(patterns: pd.DataFrame, trait: str, ax: Axes) -> None:
+def _draw_patterns(patterns: pd.DataFrame, trait: str, unit: str, ax: Axes) -> None:
     """Panel a of `mapping`: each pattern's label, and under it a mark for each rating if there is room for them."""
-    bubbles(patterns.index, patterns["soft_label"], patterns["items"], patterns["items"].max(), "item", ax)
+    bubbles(patterns.index, patterns["soft_label"], patterns["items"], patterns["items"].max(), unit, ax)
     ax.axhline(0.5, **GUIDE)
     ax.set(title="(a) From ratings to soft labels", ylabel=soft_axis(trait), xlabel="Rating patterns, by their label")
     ax.set_xticks([])
@@ -317,7 +319,7 @@ def _draw_patterns(patterns: pd.DataFrame, trait: str, ax: Axes) -> None:
     ax.spines["left"].set_bounds(0, 1)
 
 
-def _draw_fifths(fifths: pd.DataFrame, trait: str, ax: Axes) -> None:
+def _draw_fifths(fifths: pd.DataFrame, trait: str, unit: str, ax: Axes) -> None:
     """Panel b of `mapping`: the items in each fifth of the scale."""
     names = []
     for name in fifths["group"]:
@@ -325,7 +327,7 @@ def _draw_fifths(fifths: pd.DataFrame, trait: str, ax: Axes) -> None:
             name = "ambivert"
         names.append(own_words(name).replace(" ", "\n"))
     counted = fifths.assign(group=names, low=fifths["low"] * fifths["of"], high=fifths["high"] * fifths["of"])
-    bars(counted, "group", "items", None, ax, title="(b) Fifths of the scale", ylabel="Items")
+    bars(counted, "group", "items", None, ax, title="(b) Fifths of the scale", ylabel=own_words(f"{unit}s"))
     ax.margins(x=0.01)
 
 

@@ -1,8 +1,8 @@
-"""For the notebook on soft labels: the tables behind Figures 6 and 7, and checks on what the labels can show."""
+"""For the notebook on soft labels: the tables that its claims need too, and its simulations."""
 
 import warnings
 from dataclasses import replace
-from functools import cache, partial
+from functools import lru_cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +12,7 @@ from mbtilib import metrics, stats
 from mbtilib.core import graded
 from mbtilib.core import paper_em as paper_model
 from mbtilib.core.bootstrap import interval, resampled
-from mbtilib.core.fit import CONVERGED_TOLERANCE, Fit
+from mbtilib.core.fit import Fit
 from mbtilib.core.panel import Panel
 from mbtilib.core.paper_em import RELEASE_TOLERANCE
 from mbtilib.core.patterns import ordered_pairs
@@ -22,15 +22,19 @@ from mbtilib.errors import DataWarning
 from mbtilib.labels.methods import METHODS, graded_response, paper_em
 from mbtilib.labels.panels import one_panel
 from mbtilib.labels.simulate import as_panel, graded_ratings, two_types
+from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.tables import Source
-from mbtilib.traits import poles
+from mbtilib.traits import DIMENSIONS, poles
 
+FIGURES = {"E/I": 6, "S/N": 10, "T/F": 11, "J/P": 12}  # the paper's figure of each dimension's labels
 FIFTHS = np.arange(6) / 5  # their edges
+NON_EXTREME = (0.2, 0.8)  # the middle three fifths; a label at the upper end is extreme
+EXACT = 1e-12  # the largest gap between two labels that count as equal
 FLOOR = 1e-3  # the least chance that a method is charged for, since the paper's can be exactly 0
 SETS = 60  # of simulated ratings in a control
 MOST_ITEMS = 2000  # a larger panel is sampled for the checks that refit it many times
-FEWEST_ITEMS = 50  # for a conclusion; a share of fewer items has a margin of over 14 points
-FEWEST_FOR_POPULATIONS = 100  # simulated continua lean to two types 57% of the time at 8 items, 15% at 50, 4% at 100
+
+Range = tuple[float, float]
 
 
 def mapping(fit: Fit) -> pd.DataFrame:
@@ -63,31 +67,35 @@ def cases(fit: Fit) -> pd.DataFrame:
     return table.loc[[(table["soft_label"] - mark).abs().idxmin() for mark in (0.1, 0.5, 0.9)]].reset_index(drop=True)
 
 
-def convergence(fit: Fit) -> pd.DataFrame:
-    """Each label beside the one that the same ratings get when the paper's EM runs on to a tolerance of 1e-8."""
-    table = fit.table.assign(converged=paper_em(fit.panel, tol=CONVERGED_TOLERANCE).table["soft_label"])
-    return table.groupby(["trait", "soft_label", "converged"]).size().reset_index(name="items")
+def against_release(corpus: Corpus, panels: dict[str, Panel]) -> pd.DataFrame:
+    """For each dimension, how many of the labels made from `panels` equal those that the corpus holds."""
+    rows = []
+    for trait, panel in panels.items():
+        ours = paper_em(panel).table.set_index("item")
+        gap = (ours["soft_label"] - corpus.soft[trait]).abs()
+        hard = (ours["hard_label"] == DIMENSIONS[trait].second) == corpus.hard[trait]
+        rows.append((trait, len(gap), (gap <= EXACT).sum(), hard.sum()))
+    return pd.DataFrame(rows, columns=["trait", "labels", "soft_within_1e-12", "hard_equal"])
 
 
-def weak_ratings(ratings: Source | Panel) -> dict[str, object]:
-    """The `share` of ratings that are not at either end of the scale, with a 95% interval over the items."""
-    panel = one_panel(ratings)
-    weak = pd.Series((panel.level > 0) & (panel.level < len(panel.levels) - 1)).groupby(panel.item).mean()
-    low, high = np.clip(weak.mean() + np.array([-1, 1]) * mean_margin(weak, large_sample=True), 0, 1)
-    return {"trait": panel.trait, "share": weak.mean(), "low": low, "high": high}
+def rating_weights(fit: Fit) -> pd.DataFrame:
+    """Raters by levels: the factor by which a rating multiplies the odds of the second pole, by the paper's EM."""
+    if_first, if_second = (fit.confusion.xs(pole, level="class") for pole in fit.panel.poles)
+    return if_second / if_first
 
 
-def controls(fit: Fit, *, tol: float = RELEASE_TOLERANCE, seed: int = 0) -> pd.DataFrame:
-    """The share of labels from 0.2 to 0.8, beside what the paper's method makes of ratings with no moderate people.
+def controls(fit: Fit, *, non_extreme: Range = NON_EXTREME, seed: int = 0) -> pd.DataFrame:
+    """The share of non-extreme labels, beside what the paper's method makes of ratings with no moderate people.
 
-    Those are simulated, 60 times each: dice, and raters of two distinct types. The `unsure` raters are as accurate on
-    the pole as the given ones, and give as many weak ratings; the `sure` ones give none. `low` and `high` are a 95%
-    interval for the given ratings, and the middle 95% of the simulations for the others.
+    Those are simulated, 60 times each, and fitted with the tolerance of `fit`: dice, and raters of two distinct types.
+    The `unsure` raters are as accurate on the pole as the real ones, and give as many weak ratings; the `sure` ones
+    give none. `low` and `high` are a 95% interval for the real ratings, and the middle 95% of the simulations for the
+    others.
     """
     panel = fit.panel
-    in_fifths, _ = np.histogram(fit.table["soft_label"], FIFTHS)
-    counts = pd.DataFrame({"inner": [in_fifths[1:-1].sum()], "of": len(panel.items)})
-    given = stats.with_share(counts, "inner", "of").assign(ratings="given")
+    inner = fit.table["soft_label"].between(*non_extreme, inclusive="left")
+    counts = pd.DataFrame({"inner": [inner.sum()], "of": len(inner)})
+    real = stats.with_share(counts, "inner", "of").assign(ratings="real")
     accuracy, weak = _accuracy_and_weakness(panel)
     worlds = {
         "dice": None,
@@ -96,9 +104,12 @@ def controls(fit: Fit, *, tol: float = RELEASE_TOLERANCE, seed: int = 0) -> pd.D
         "two types, sure and 95% right": (0.95, 0.0),
         "two types, sure and always right": (1.0, 0.0),
     }
-    draws = pd.DataFrame({name: _simulated_shares(*_shape(panel), world, tol, seed) for name, world in worlds.items()})
+    draws = pd.DataFrame()
+    for name, world in worlds.items():
+        sets = _simulated_fits(*_shape(panel), world, _tolerance(fit), seed)
+        draws[name] = [_share_within(each, non_extreme) for each in sets]
     simulated = interval(draws).assign(share=draws.mean()).reset_index(names="ratings")
-    table = pd.concat([given, simulated], ignore_index=True).assign(trait=panel.trait)
+    table = pd.concat([real, simulated], ignore_index=True).assign(trait=panel.trait)
     return table[["trait", "ratings", "share", "low", "high"]]
 
 
@@ -116,16 +127,6 @@ def inversions(fit: Fit) -> pd.DataFrame:
         columns[f"{side}_rating"] = mean_rating[which]
     pairs = pd.DataFrame(columns)
     return pairs.assign(inverted=pairs["higher_label"] < pairs["lower_label"] - 1e-9, trait=fit.panel.trait)
-
-
-def histograms(ratings: Source | Panel, *, tol: float = RELEASE_TOLERANCE) -> pd.DataFrame:
-    """The share of each method's labels in each fifth of the scale, as in Figure 6b."""
-    panel = one_panel(ratings)
-    parts = []
-    for name, fit in every_method(panel, tol).items():
-        items, _ = np.histogram(fit.table["soft_label"], FIFTHS)
-        parts.append(pd.DataFrame({"method": name, "fifth": (FIFTHS[1:] - 0.1).round(1), "share": items / items.sum()}))
-    return pd.concat(parts, ignore_index=True).assign(trait=panel.trait)
 
 
 def on_simulated(*, items: int = 286, draws: int = 10, tol: float = RELEASE_TOLERANCE, seed: int = 0) -> pd.DataFrame:
@@ -166,7 +167,7 @@ def on_held_out(
     The `gain` over that guess is in log-likelihood per rating. `over_paper` is the paired lead over the paper's method.
     """
     rng = np.random.default_rng(seed)
-    panel = sample_of_items(one_panel(ratings), rng)
+    panel = _sample_of_items(one_panel(ratings), rng)
     shuffled = rng.permutation(len(panel.item))
     _, first_of_item = np.unique(panel.item[shuffled], return_index=True)
     hidden = shuffled[first_of_item][np.bincount(panel.item) > 1]
@@ -202,11 +203,11 @@ def populations(ratings: Source | Panel, *, seed: int = 0) -> pd.DataFrame:
     """The log-likelihood of each continuous population minus that of two distinct types, under the graded model.
 
     An `estimate` above zero speaks against two types. As a control, the same is done on simulated ratings of two types,
-    by raters who are as accurate and as unsure as the given ones.
+    by raters who are as accurate and as unsure as the real ones.
     """
     panel = one_panel(ratings)
     rows = []
-    for name, each in {"given": panel, "two types (simulated)": as_two_types(panel, seed)}.items():
+    for name, each in {"real": panel, "two types (simulated)": as_two_types(panel, seed)}.items():
         with warnings.catch_warnings(action="ignore", category=DataWarning):  # the labels' own fit has given them
             fits = {shape: graded_response(each, population=shape) for shape in graded.POPULATIONS}
         of_types = fits.pop("two types").item_log_likelihoods
@@ -222,31 +223,29 @@ def every_method(panel: Panel, tol: float) -> dict[str, Fit]:
 
 
 def as_two_types(panel: Panel, seed: int) -> Panel:
-    """Simulated ratings of two types, by raters who are as accurate and as unsure as the given ones."""
+    """Simulated ratings of two types, by raters who are as accurate and as unsure as the real ones."""
     items, raters, levels = _shape(panel)
     accuracy, weak = _accuracy_and_weakness(panel)
     codes = two_types(items, raters, levels, accuracy, weak, np.random.default_rng(seed))
-    return as_panel(codes, levels)
+    return replace(as_panel(codes, levels), levels=panel.levels)
 
 
-def bell_curve(panel: Panel, tol: float, seed: int) -> pd.DataFrame:
-    """A row as in `controls`, for items on a bell curve and raters as the graded model finds the given ones."""
+def bell_curve(fit: Fit, *, non_extreme: Range = NON_EXTREME, seed: int = 0) -> pd.DataFrame:
+    """A row as in `controls`, for items on a bell curve and raters as the graded model finds the real ones."""
     rng = np.random.default_rng(seed)
-    items, raters, levels = _shape(panel)
-    habits = np.resize(np.asarray(graded_response(panel).raters), (raters, levels))  # a slope, and then the cuts
-    sets = (graded_ratings(rng.normal(size=items), habits[:, 0], habits[:, 1:], rng) for _ in range(SETS))
-    draws = pd.DataFrame({"bell curve": [_non_extreme(codes, levels, tol) for codes in sets]})
-    return interval(draws).assign(share=draws.mean(), trait=panel.trait).reset_index(names="ratings")
+    items, raters, levels = _shape(fit.panel)
+    habits = np.resize(np.asarray(graded_response(fit.panel).raters), (raters, levels))  # a slope, and then the cuts
+    shares = []
+    for _ in range(SETS):
+        codes = graded_ratings(rng.normal(size=items), habits[:, 0], habits[:, 1:], rng)
+        shares.append(_share_within(paper_model.fit(as_panel(codes, levels), tol=_tolerance(fit)), non_extreme))
+    draws = pd.DataFrame({"bell curve": shares})
+    return interval(draws).assign(share=draws.mean(), trait=fit.panel.trait).reset_index(names="ratings")
 
 
 def resample_weights(items: int, rng: np.random.Generator) -> np.ndarray:
     """How often each item counts: once in the first row, and as the bootstrap draws it in the others."""
     return np.vstack([np.ones(items), resampled(np.asarray, items, seed=rng)])
-
-
-def too_few_items(panels: dict[str, Panel], fewest: int = FEWEST_ITEMS) -> dict[str, int]:
-    """The number of items of each trait that has too few to draw a conclusion from."""
-    return {trait: len(panel.items) for trait, panel in panels.items() if len(panel.items) < fewest}
 
 
 def _with_patterns(fit: Fit) -> pd.DataFrame:
@@ -279,28 +278,34 @@ def _accuracy_and_weakness(panel: Panel) -> tuple[float, float]:
     return float(accuracy), float(np.mean((panel.level > 0) & (panel.level < patterns.n_levels - 1)))
 
 
-@cache
-def _simulated_shares(
+@lru_cache(maxsize=32)
+def _simulated_fits(
     items: int, raters: int, levels: int, types: tuple[float, float] | None, tol: float, seed: int
-) -> list[float]:
-    """The non-extreme share in each set: from two types with this accuracy and weakness, or else from dice."""
+) -> list[Fit]:
+    """The paper's method on each set: of two types with this accuracy and weakness, or else of dice."""
     rng = np.random.default_rng(seed)
-    shares = []
+    fits = []
     for _ in range(SETS):
         if types is None:
             codes = rng.integers(levels, size=(items, raters))
         else:
             accuracy, weak = types
             codes = two_types(items, raters, levels, accuracy, weak, rng)
-        shares.append(_non_extreme(codes, levels, tol))
-    return shares
+        fits.append(paper_model.fit(as_panel(codes, levels), tol=tol))
+    return fits
 
 
-def _non_extreme(codes: np.ndarray, levels: int, tol: float) -> float:
-    return paper_model.fit(as_panel(codes, levels), tol=tol).share_between(0.2, 0.8 - 1e-12)
+def _share_within(fit: Fit, non_extreme: Range) -> float:
+    low, high = non_extreme
+    return fit.share_between(low, high - EXACT)
 
 
-def sample_of_items(panel: Panel, rng: np.random.Generator) -> Panel:
+def _tolerance(fit: Fit) -> float:
+    """For simulations that stand beside this fit. A fit by another method is set beside the release's."""
+    return RELEASE_TOLERANCE if fit.tolerance is None else fit.tolerance
+
+
+def _sample_of_items(panel: Panel, rng: np.random.Generator) -> Panel:
     """The panel itself, or a random 2,000 of its items, for the checks that refit it many times."""
     if len(panel.items) <= MOST_ITEMS:
         return panel

@@ -160,7 +160,7 @@ def test_comparisons(counted):
     dice = one_panel(ratings_table(np.random.default_rng(0).integers(4, size=(400, 3)), range(4)))
     assert (soft_labels.on_held_out(dice)["low"] < 0).all()  # a hidden rating must not reach the fit
     assert (soft_labels.on_held_out(counted.panels["T/F"])["low"] > 0).all()
-    compared = soft_labels.populations(simulated(3000)[1]).query("ratings == 'given'")
+    compared = soft_labels.populations(simulated(3000)[1]).query("ratings == 'real'")
     assert compared.set_index("population")["estimate"].idxmax() == "normal"
 
 

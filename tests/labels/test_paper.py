@@ -3,12 +3,9 @@ import pandas as pd
 import pytest
 from support import long
 
-from mbtilib import metrics
 from mbtilib.core.paper_em import rank_transform
 from mbtilib.labels.methods import paper_em
-from mbtilib.labels.panels import one_panel
 from mbtilib.labels.simulate import graded_ratings, ratings_table
-from mbtilib.study import soft_labels
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*method gives ranks")
 
@@ -81,21 +78,6 @@ def test_mirroring_the_scale_mirrors_the_labels_and_row_order_is_nothing(raters,
 def test_a_neutral_midpoint_lands_in_the_middle():
     table = paper_em(long("1 1 2", "2 2 1", "2 3 2", "3 3 3", "4 3 4", "4 4 5", "5 5 4")).table
     assert table["soft_label"][3] == 0.5 and list(table["hard_label"][2:5]) == ["low", "tie", "high"]
-
-
-def test_convergence_moves_the_labels(counted):
-    largest_moves, change_bin = [], []
-    for labels in map(soft_labels.convergence, counted.fits.values()):
-        early, late = labels["soft_label"], labels["converged"]
-        largest_moves.append(round((early - late).abs().max(), 2))
-        change_bin.append(labels["items"][metrics.to_bins(early) != metrics.to_bins(late)].sum())
-    assert [len(fit.history) for fit in counted.fits.values()] == [4, 3, 4, 4]
-    assert change_bin == [21, 82, 3, 111]
-    assert largest_moves == [0.14, 0.18, 0.04, 0.13]
-
-
-def test_weak_ratings_by_hand():
-    assert soft_labels.weak_ratings(one_panel(long("E+ E- I-", "I+ I+ I-")))["share"] == 0.5
 
 
 def test_an_early_stop_is_not_reported_as_convergence(counted):

@@ -3,6 +3,8 @@
 The histogram, the likelihood and the count of inverted patterns have theirs in `test_controls.py`.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,7 +26,7 @@ def rng():
 
 @pytest.fixture(scope="module")
 def notebook():
-    return defined_in("02-soft-labels.ipynb", seed=0, tolerance=0.1)
+    return defined_in("02-soft-labels.ipynb")
 
 
 def continuum(rng, slopes=(2.2, 2.2, 2.2), items=286):
@@ -40,6 +42,11 @@ def dice(rng):
     return as_panel(rng.integers(4, size=(286, 3)), 4)
 
 
+def as_table(panel):
+    """The ratings as the notebook has them."""
+    return replace(panel, levels=("E+", "E-", "I-", "I+")).to_frame().astype({"rating": str})
+
+
 def types_with_weak(chance, rng):
     """Two types, where `chance` gives the chance of a weak rating from the pole that the rater chose."""
     upper = two_types(1000, 3, 2, 0.87, 0, rng)
@@ -48,7 +55,9 @@ def types_with_weak(chance, rng):
 
 
 def test_raters_agree_on_strength_along_a_continuum_and_not_on_two_types(notebook, rng):
-    agreement = notebook["strength_agreement"]
+    def agreement(panel, rng):
+        return notebook["strength_agreement"](as_table(panel), rng)
+
     assert np.mean([agreement(types(rng), rng)["low"] > 0 for _ in range(20)]) <= 0.1
     one_pole_is_weaker = agreement(types_with_weak(lambda upper: 0.3 + 0.6 * upper, rng), rng)
     assert one_pole_is_weaker["low"] < 0 < agreement(continuum(rng)[1], rng)["low"]
@@ -59,13 +68,13 @@ def test_two_types_pass_for_a_continuum_if_some_items_are_hard_for_every_rater(n
     upper = rng.integers(2, size=(1000, 1)) ^ (rng.random((1000, 3)) < np.where(hard, 0.2, 0.02))
     weak = rng.random((1000, 3)) < np.where(hard, 0.9, 0.4)
     panel = as_panel(np.where(upper, 3 - weak, weak), 4)
-    assert notebook["strength_agreement"](panel, rng)["low"] > 0
-    assert soft_labels.populations(panel).query("ratings == 'given' and population == 'normal'")["low"].item() > 0
+    assert notebook["strength_agreement"](as_table(panel), rng)["low"] > 0
+    assert soft_labels.populations(panel).query("ratings == 'real' and population == 'normal'")["low"].item() > 0
 
 
 def test_the_fitted_bell_curve_covers_the_share_of_a_simulated_one(rng):
     _, panel = continuum(rng)
-    row = soft_labels.bell_curve(panel, 0.1, 0).iloc[0]
+    row = soft_labels.bell_curve(mbtilib.paper_em(panel)).iloc[0]
     assert row["low"] < mbtilib.paper_em(panel).share_between(0.2, 0.8) < row["high"]
 
 
@@ -83,16 +92,16 @@ def test_no_pair_of_items_is_inverted_where_labels_follow_the_ratings(notebook, 
     assert not notebook["inverted_share"](pairs, rng).any()
 
 
-def test_no_label_moves_if_em_had_converged(rng):
-    table = soft_labels.convergence(mbtilib.paper_em(continuum(rng)[1], tol=1e-8))
-    assert table["converged"].equals(table["soft_label"])
+def test_no_label_moves_if_em_had_converged(notebook, rng):
+    moved = notebook["moves"](mbtilib.paper_em(continuum(rng)[1], tol=1e-8), 1e-8)
+    assert moved["largest_move"] == moved["users_who_change_bin"] == 0
 
 
 @pytest.mark.slow
 def test_no_method_predicts_the_hidden_ratings_of_dice(notebook, rng):
     panel = dice(rng)
     assert (soft_labels.on_held_out(panel)["low"] < 0).all()
-    assert (notebook["with_held_out_rater"](panel, rng).quantile(0.025) < 0).all()
+    assert (notebook["with_held_out_rater"](as_table(panel), 0.1, rng).quantile(0.025) < 0).all()
 
 
 def test_the_graded_model_does_not_lead_where_the_papers_model_is_true(rng):
@@ -104,7 +113,7 @@ def test_the_graded_model_does_not_lead_where_the_papers_model_is_true(rng):
 @pytest.mark.parametrize(("slopes", "leads"), [([2.2] * 6, False), ([4, 4, 4, 0.1, 0.1, 0.1], True)])
 def test_a_model_leads_the_mean_on_a_hidden_rater_only_if_raters_differ(notebook, rng, slopes, leads):
     codes = graded_ratings(rng.normal(size=600), np.array(slopes), np.tile(CUTS, (2, 1)), rng)
-    table = notebook["over_mean"](notebook["with_held_out_rater"](as_panel(codes, 4), rng), "r")
+    table = notebook["over_mean"](notebook["with_held_out_rater"](as_table(as_panel(codes, 4)), 0.1, rng), "r")
     assert (table.loc["graded", "low"] > 0) == leads
 
 
@@ -112,7 +121,7 @@ def test_a_model_leads_the_mean_on_a_hidden_rater_only_if_raters_differ(notebook
 def test_em_leads_the_mean_on_the_true_pole_only_if_raters_differ(notebook, rng, slopes, leads):
     traits, panel = continuum(rng, slopes)
     draws = notebook["auc_draws"](
-        panel, pd.DataFrame({"trait": (traits > 0) * 1}), soft_labels.resample_weights(286, rng)
+        panel, pd.DataFrame({"trait": (traits > 0) * 1}), 0.1, soft_labels.resample_weights(286, rng)
     )
     assert (notebook["over_mean"](draws, "auc").loc["paper", "low"] > 0) == leads
 
@@ -121,6 +130,6 @@ def test_fitting_self_report_to_the_hard_labels_gives_em_no_lead(notebook, real,
     traits = list(real.user_panels)
     reported = self_report.orders(real.corpus, shuffle=0).groupby("item")[traits].mean()
     weights = soft_labels.resample_weights(len(reported), rng)
-    draws = pd.concat(notebook["auc_draws"](panel, reported, weights) for panel in real.user_panels.values())
+    draws = pd.concat(notebook["auc_draws"](panel, reported, 0.1, weights) for panel in real.user_panels.values())
     lead = notebook["over_mean"](draws.groupby(level=0).mean(), "auc").loc["paper"]
     assert lead["low"] < 0 < lead["high"]

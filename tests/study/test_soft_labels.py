@@ -1,14 +1,19 @@
-"""The tables of the notebook on soft labels, on the real ratings, and the words that it puts to them."""
+"""The tables of the notebook on soft labels, on the real ratings."""
 
 import numpy as np
 import pandas as pd
 import pytest
-from support import mostly_slow
+from support import defined_in
 
 import mbtilib
+from mbtilib import plots
 from mbtilib.labels.simulate import as_panel, graded_ratings
 from mbtilib.study import claims, soft_labels
-from mbtilib.study.exhibits import wording
+
+
+@pytest.fixture(scope="module")
+def notebook():
+    return defined_in("02-soft-labels.ipynb")
 
 
 def test_both_panels_of_figure_6_hold_every_user(counted):
@@ -19,28 +24,52 @@ def test_the_cases_span_the_scale(counted):
     assert soft_labels.cases(counted.fits["E/I"])["soft_label"].round(1).tolist() == [0.1, 0.5, 0.9]
 
 
-def test_the_largest_move_on_the_way_to_convergence(counted):
-    table = soft_labels.convergence(counted.fits["E/I"])
-    assert round((table["converged"] - table["soft_label"]).abs().max(), 2) == 0.14
+def test_convergence_moves_the_labels(notebook, counted):
+    moved = pd.DataFrame(notebook["moves"](fit, 1e-8) for fit in counted.fits.values())
+    assert [len(fit.history) for fit in counted.fits.values()] == [4, 3, 4, 4]
+    assert moved["users_who_change_bin"].tolist() == [21, 82, 3, 111]
+    assert moved["largest_move"].round(2).tolist() == [0.14, 0.18, 0.04, 0.13]
 
 
-def test_weak_ratings_of_a_wide_table():
-    ratings = pd.DataFrame({"item": [1, 2], "A1": ["E+", "I+"], "A2": ["E-", "I+"]})
-    assert soft_labels.weak_ratings(ratings)["share"] == 0.25
+def test_weak_ratings_by_hand(notebook):
+    ratings = pd.DataFrame({"item": [1, 1, 2, 2], "rating": ["E+", "E-", "I+", "I+"]})
+    share = notebook["weak_share"](ratings)
+    assert share["share"] == 0.25 and share["high"] == pytest.approx(0.25 + 1.96 * 0.25, abs=1e-4)
+
+
+def test_the_weight_of_a_rating_is_the_ratio_of_its_two_chances(counted):
+    chances = counted.fits["J/P"].confusion.loc["A3", "P+"]
+    assert soft_labels.rating_weights(counted.fits["J/P"]).loc["A3", "P+"] == chances["P"] / chances["J"]
+
+
+def test_the_simulations_follow_the_range_and_the_tolerance_of_the_fit(counted):
+    panel = counted.panels["E/I"]
+    dice = np.random.default_rng(0).integers(4, size=(soft_labels.SETS, 286, 3))
+    labels = pd.concat(mbtilib.paper_em(as_panel(codes, 4), tol=0.01).table["soft_label"] for codes in dice)
+    fit = mbtilib.paper_em(panel, tol=0.01)
+    shares = soft_labels.controls(fit, non_extreme=(0.4, 0.6)).set_index("ratings")["share"]
+    assert shares["dice"] == pytest.approx(labels.between(0.4, 0.6, inclusive="left").mean())
+    assert soft_labels.bell_curve(fit, non_extreme=(0.4, 0.6))["high"].item() < 0.4
+
+
+def test_figure_6_calls_the_items_what_it_is_told_to(counted):
+    left, right = plots.mapping(soft_labels.mapping(counted.fits["E/I"]), unit="user")
+    assert right.get_ylabel() == "Users" and "1 user" in left.get_legend_handles_labels()[1]
+
+
+@pytest.mark.parametrize("name", ["real", "given"])
+def test_a_line_marks_the_share_of_the_real_ratings(name):
+    (ax,) = plots.against_chance(pd.DataFrame({"trait": "E/I", "ratings": ["dice", name], "share": [0.6, 0.3]}))
+    assert list(ax.lines[0].get_xdata()) == [0.3, 0.3]
 
 
 def test_dice_look_as_moderate_as_the_real_raters(counted):
     shares = soft_labels.controls(counted.fits["E/I"]).set_index("ratings")["share"]
-    assert shares[["given", "dice", "two types, sure and always right"]].round(1).tolist() == [0.6, 0.6, 0.0]
+    assert shares[["real", "dice", "two types, sure and always right"]].round(1).tolist() == [0.6, 0.6, 0.0]
 
 
 def test_inverted_pairs_of_each_dimension(counted):
     assert [soft_labels.inversions(fit)["inverted"].sum() for fit in counted.fits.values()] == [0, 9, 10, 24]
-
-
-def test_each_histogram_sums_to_one(counted):
-    shares = soft_labels.histograms(counted.panels["E/I"]).groupby("method", sort=False)["share"].sum()
-    assert shares.round(6).to_dict() == {"paper": 1.0, "dawid-skene": 1.0, "graded": 1.0}
 
 
 def test_the_graded_model_best_recovers_its_own_simulation():
@@ -59,10 +88,10 @@ def test_the_likelihood_prefers_a_continuum_only_for_the_real_ratings(counted):
 
 def test_the_verdict_reuses_the_notebooks_simulations(counted):
     for panel in counted.panels.values():
-        soft_labels.controls(mbtilib.paper_em(panel, tol=0.1), tol=0.1, seed=0)
-    simulated = soft_labels._simulated_shares.cache_info().misses
+        soft_labels.controls(mbtilib.paper_em(panel, tol=0.1), seed=0)
+    simulated = soft_labels._simulated_fits.cache_info().misses
     claims.check("soft-labels", counted)
-    assert soft_labels._simulated_shares.cache_info().misses == simulated
+    assert soft_labels._simulated_fits.cache_info().misses == simulated
 
 
 @pytest.mark.slow
@@ -75,56 +104,4 @@ def test_a_simulated_continuum_leans_the_right_way_only_with_enough_items():
         return types.log_likelihood > bell.log_likelihood
 
     assert np.mean([leans_to_types(8, seed) for seed in range(20)]) > 0.3
-    assert np.mean([leans_to_types(soft_labels.FEWEST_FOR_POPULATIONS, seed) for seed in range(20)]) <= 0.1
-
-
-def worded(name, **values):
-    return wording.entry("soft-labels", "conclusion", name).fill({"parameters": {"ratings": ""}} | values)
-
-
-def dice(items):
-    return {"E/I": as_panel(np.random.default_rng(0).integers(4, size=(items, 3)), 4, "E/I")}
-
-
-def lead(estimate, margin):
-    return pd.DataFrame({"estimate": estimate, "low": estimate - margin, "high": estimate + margin}, ["E/I"])
-
-
-@pytest.mark.parametrize(
-    ("items", "given", "control", "expected"),
-    [
-        (5, 9, -9, "too few items (5)"),
-        (8, 1, -9, "too few items (8)"),
-        (99, 1, -9, "too few items (99)"),
-        (286, 9, 1, "too few items"),
-        (286, 9, -1, "too few items"),
-        (286, 9, np.nan, "too few items"),
-        (100, 1, -9, "lean to a continuum"),
-        (286, 9, -9, "favour a continuum"),
-        (286, -9, -9, "favour two types"),
-    ],
-)
-def test_a_lean_needs_enough_items_and_a_control_that_picks_out_the_types(items, given, control, expected):
-    too_few = soft_labels.too_few_items(dice(items), soft_labels.FEWEST_FOR_POPULATIONS)
-    text = worded("populations", leads=lead(given, 5), control=lead(control, 5), too_few=too_few)
-    assert expected in text and ("too few" in text) != ("lean to" in text or "favour" in text)
-
-
-@pytest.mark.parametrize(("items", "enough"), mostly_slow([(8, False), (5, False), (50, True)], spread=True))
-def test_the_other_conclusions_need_enough_items_too(items, enough):
-    panels = dice(items)
-    few = {"too_few": soft_labels.too_few_items(panels)}
-    fit = mbtilib.paper_em(panels["E/I"])
-    pairs = soft_labels.inversions(fit).assign(inverted=True, drop=0.1)
-    held = pd.DataFrame({"trait": ["E/I"], "hidden": items, "over_paper": 2.0, "over_paper_margin": 1.0})
-    shares = {"E/I": lead(0.5, 0.1).iloc[0]}
-    chance = pd.concat([soft_labels.controls(fit), soft_labels.bell_curve(fit.panel, 0.1, 0)])
-    strength = lead(0.5, 0.1).assign(trait="E/I", ratings="given")
-    texts = {
-        "than any control": worded("histogram", chance=chance, highest_control={"E/I": 0}, **few),
-        "also agree": worded("strength", strength=strength, **few),
-        "95% interval": worded("inversions", by_trait=pairs.groupby("trait"), shares=shares, **few),
-        "favours the graded": worded("held-out", graded=held, fewest=soft_labels.FEWEST_ITEMS),
-    }
-    for conclusion, text in texts.items():
-        assert (conclusion in text) == enough != ("too few items" in text)
+    assert np.mean([leans_to_types(100, seed) for seed in range(20)]) <= 0.1

@@ -1,6 +1,6 @@
 """The statistics of the notebook on soft labels, on simulated ratings where their claims are false and where they hold.
 
-The histogram, the likelihood and the count of inverted patterns have theirs in `test_controls.py`.
+The histogram and the count of inverted patterns have theirs in `test_controls.py`.
 """
 
 from dataclasses import replace
@@ -70,6 +70,15 @@ def test_two_types_pass_for_a_continuum_if_some_items_are_hard_for_every_rater(n
     panel = as_panel(np.where(upper, 3 - weak, weak), 4)
     assert notebook["strength_agreement"](as_table(panel), rng)["low"] > 0
     assert soft_labels.populations(panel).query("ratings == 'real' and population == 'normal'")["low"].item() > 0
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_likelihood_picks_out_simulated_types_and_a_simulated_continuum(seed):
+    def lead(panel):
+        return soft_labels.populations(panel).query("ratings == 'real' and population == 'normal'").iloc[0]
+
+    _, along_a_line = continuum(np.random.default_rng(seed), items=1000)
+    assert lead(types(np.random.default_rng(seed)))["high"] < 0 < lead(along_a_line)["low"]
 
 
 def test_the_fitted_bell_curve_covers_the_share_of_a_simulated_one(rng):

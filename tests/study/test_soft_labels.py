@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import defined_in
+from support import defined_in, long
 
 import mbtilib
 from mbtilib import plots
@@ -22,6 +22,20 @@ def test_both_panels_of_figure_6_hold_every_user(counted):
 
 def test_the_cases_span_the_scale(counted):
     assert soft_labels.cases(counted.fits["E/I"])["soft_label"].round(1).tolist() == [0.1, 0.5, 0.9]
+
+
+def test_the_middle_case_comes_from_the_labels():
+    fit = mbtilib.paper_em(long("1 1 2", "2 2 1", "2 3 2", "3 3 3", "4 3 4", "4 4 5", "5 5 4"))
+    assert list(soft_labels.cases(fit).loc[1, ["pattern", "soft_label"]]) == ["3 3 3", 0.5]
+
+
+@pytest.mark.filterwarnings("ignore:.*The paper's method gives ranks")
+def test_each_methods_labels_stand_with_their_own_items(notebook, counted):
+    ratings = counted.ratings.query("trait == 'E/I'")
+    found = notebook["labels_by_method"](ratings, 0.1)
+    positions = ratings["rating"].map({"E+": 0, "E-": 1 / 3, "I-": 2 / 3, "I+": 1})
+    assert found["mean"].to_dict() == pytest.approx(positions.groupby(ratings["item"]).mean().to_dict())
+    assert found["paper"].to_dict() == counted.fits["E/I"].table.set_index("item")["soft_label"].to_dict()
 
 
 def test_convergence_moves_the_labels(notebook, counted):

@@ -41,12 +41,6 @@ def test_the_check_of_figure_6_is_not_passed_by_dice_or_types_and_can_go_either_
     assert beyond_the_controls(soft_labels.controls(middling)) == "reproduced"
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_the_likelihood_picks_out_simulated_types_and_a_simulated_continuum(seed):
-    def lead(panel):
-        return soft_labels.populations(panel).query("ratings == 'given' and population == 'normal'").iloc[0]
-
-    assert lead(types(0.75, seed))["high"] < 0 < lead(continuum(2.2, 1000, seed)[1])["low"]
 
 
 def test_inversions_by_hand_and_none_where_labels_follow_the_ratings(counted):

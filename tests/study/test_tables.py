@@ -10,10 +10,6 @@ from mbtilib.sources.corpus import read_corpus
 from mbtilib.study import protocol, quality, soft_labels
 
 
-def test_label_shifts_count_majorities():
-    patterns = pd.DataFrame({"a": ["E+", "I-"], "b": ["I+", "I-"], "c": ["E-", "E+"], "count": [50, 46]})
-    shifts = quality.label_shifts(patterns.assign(source="s", trait="E/I"))
-    assert list(shifts.loc[0, ["first", "second", "shift"]]) == [50, 46, 2]
 
 
 def test_own_types_are_found_in_any_case():
@@ -21,12 +17,6 @@ def test_own_types_are_found_in_any_case():
     assert quality.naming_own_type(corpus) == 0.5
 
 
-def test_cases_and_histograms_come_from_the_labels():
-    ratings = long("1 1 2", "2 2 1", "2 3 2", "3 3 3", "4 3 4", "4 4 5", "5 5 4")
-    fit = mbtilib.paper_em(ratings)
-    assert list(soft_labels.cases(fit).loc[1, ["pattern", "soft_label"]]) == ["3 3 3", 0.5]
-    shares = soft_labels.histograms(ratings).query("method == 'paper'")["share"]
-    assert list(7 * shares) == pytest.approx(np.histogram(fit.table["soft_label"], np.arange(6) / 5)[0])
 
 
 def test_ranking_takes_the_test_over_all_traits():

@@ -16,6 +16,23 @@ def screenshot(page, name):
         page.screenshot(path=Path(folder, f"{name}.png"))
 
 
+def broken_words(page):
+    """The words in the page's tables that begin on one line and end on another."""
+    return page.evaluate(
+        r"""() => [...document.querySelectorAll("th, td")].flatMap(cell => {
+            const texts = document.createTreeWalker(cell, NodeFilter.SHOW_TEXT), range = new Range(), broken = [];
+            while (texts.nextNode()) {
+                for (const word of texts.currentNode.data.matchAll(/\w+/g)) {
+                    range.setStart(texts.currentNode, word.index);
+                    range.setEnd(texts.currentNode, word.index + word[0].length);
+                    if (range.getClientRects().length > 1) broken.push(word[0]);
+                }
+            }
+            return broken;
+        })"""
+    )
+
+
 def check_pages(page, out):
     """Every page fits a phone and loads nothing from afar, and its pictures, links and anchors all exist."""
     requests = []
@@ -27,6 +44,7 @@ def check_pages(page, out):
         page.goto(path.as_uri())
         assert page.evaluate("document.documentElement.scrollWidth") <= 390, path
         assert page.evaluate("[...document.images].every(image => image.naturalWidth && image.alt.length > 20)"), path
+        assert broken_words(page) == [], path
         assert "Shift+Enter" not in page.inner_text("main"), path
         for link in set(page.evaluate("[...document.links].map(link => link.getAttribute('href'))")):
             file, _, anchor = unquote(link).partition("#")

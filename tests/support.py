@@ -64,7 +64,7 @@ def defined_in(notebook, **parameters):
 def write_notebook(path, *cells, parameters=""):
     head = f'{parameters}\nformats = ["png"]\nout = "scratch"\noffline = False'
     imports = "import pandas as pd\nfrom mbtilib.study.section import Section, say, show"
-    start = f"{imports}\nstudy = Section({path.stem[3:]!r}, globals())"
+    start = f"{imports}\nstudy = Section({path.stem.lstrip('0123456789-')!r}, globals())"
     book = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in (head, start, *cells)])
     book.cells[0].metadata.tags = ["parameters"]
     book.metadata.kernelspec = {"name": "python3", "display_name": "Python 3", "language": "python"}

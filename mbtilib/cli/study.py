@@ -24,6 +24,7 @@ def run(
     """Run the study: figures, tables, the claims ledger and index.html.
 
     Sections are start, quality, soft-labels, models, dreaddit and protocol; the default is all.
+    your-ratings and your-corpus analyse data of your own, and run only if you name them.
     -p sets a notebook parameter.
     """
     start = time.perf_counter()
@@ -32,9 +33,7 @@ def run(
     _clean_up_on_sigterm()
     sections, parameters = _sections_and_parameters(words or [])
     ledger = mbtilib.run(sections, parameters, out=out, offline=offline, notebooks=notebooks, jobs=jobs)
-    from mbtilib.runner.report import summary
-
-    print(summary(ledger))
+    print(ledger.attrs["report"])
     print(f"Finished in {time.perf_counter() - start:.0f} s. Open {out / 'index.html'}")
 
 

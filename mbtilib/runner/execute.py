@@ -31,6 +31,7 @@ _ARGUMENTS = ["--log-level=CRITICAL", f"--IPKernelApp.code_to_run={_SETUP}"]
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 _DEEPEST_FOLDER = 80  # bytes; a socket file's whole path may have 103 on macOS and 107 on Linux
 _WIDGET = "application/vnd.jupyter.widget-view+json"
+_PLACE = re.compile(r"""["']((?:Figure|Table|Algorithm) \d+)["']""")  # as in `paper="Table 2"`
 
 
 def execute(
@@ -113,15 +114,22 @@ def tidy(path: Path, out: str) -> None:
 
 
 def _without_skipped_parts(cells: list[nbformat.NotebookNode]) -> list[nbformat.NotebookNode]:
-    """Of a skipped part, only the cell that says so stays, with the one that ends the part."""
+    """Of a skipped part, only the cell that says so stays, with the one that ends the part.
+
+    The notice's metadata get the `places` in the paper, such as "Algorithm 1", that the part's exhibits stand for.
+    """
     kept = []
-    is_skipping = False
+    notice = None
     for cell in cells:
-        if cell.cell_type == "code" and parts.END in cell.source:
-            is_skipping = False
-        if not is_skipping:
+        code = cell.source if cell.cell_type == "code" else ""
+        if parts.END in code:
+            notice = None
+        if notice:
+            notice.metadata.setdefault("places", []).extend(_PLACE.findall(code))
+        else:
             kept.append(cell)
-            is_skipping = any(output.get("metadata", {}).get(parts.SKIPPED) for output in cell.get("outputs", ()))
+            notices = [output for output in cell.get("outputs", ()) if output.get("metadata", {}).get(parts.SKIPPED)]
+            notice = notices[-1] if notices else None
     return kept
 
 

@@ -13,6 +13,7 @@ from mbtilib.caller import option
 from mbtilib.errors import InputError
 from mbtilib.sources.output import locked, writing
 from mbtilib.sources.ownership import check_outputs, first_bytes
+from mbtilib.study.exhibits.parameters import OWN_DATA
 
 SCRATCH = ".running-"
 FAILED = "failed.ipynb"
@@ -27,6 +28,7 @@ _REPORT = {
     "gallery.csv": "exhibit,subject,files,",
     "paper.tex": PAPER_MARK,
 }
+_OWN_INDEX = "<title>Your data · mbtilib<"  # in place of the above, if the report holds only a user's own data
 FILES = (*_REPORT, FAILED)
 # How a section's record begins, and what the report needs of it, of each of its exhibits and of each of its claims.
 _RECORD_MARK = '{\n "section":'
@@ -37,6 +39,11 @@ _CLAIM_KEYS = {"id", "source", "status", "headline", "kind", "weight"}
 
 def section_of(notebook: Path) -> str:
     return re.sub(r"^\d+-", "", notebook.stem)
+
+
+def is_own(section: str) -> bool:
+    """Whether a section is about a user's own data, and not about the paper."""
+    return section.startswith(OWN_DATA)
 
 
 def read_records(folder: Path) -> dict[str, dict]:
@@ -66,7 +73,7 @@ def _read_record(path: Path) -> dict | None:
         )
     except (ValueError, TypeError):
         return None
-    return record if is_whole else None
+    return {"skipped": []} | record if is_whole else None  # the records of earlier versions list no skipped parts
 
 
 def saved_files(exhibits: Iterable[Mapping]) -> list[str]:
@@ -92,6 +99,8 @@ def written(folder: Path) -> set[str]:
     names = set(owners(records))
     names |= {f"records/{section}.json" for section in records}
     names |= {name for name, mark in _REPORT.items() if mark in first_bytes(folder / name)}
+    if _OWN_INDEX in first_bytes(folder / "index.html"):
+        names.add("index.html")
     for path in [*folder.glob("notebooks/*.ipynb"), *folder.glob(FAILED)]:
         if b"injected-parameters" in path.read_bytes():
             names.add(path.relative_to(folder).as_posix())

@@ -14,16 +14,17 @@ from markupsafe import Markup
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from pygments.formatters import HtmlFormatter
 
+from mbtilib.runner.folder import is_own
 from mbtilib.sources.output import write_text
 from mbtilib.study.claims.row import STATUSES, WEIGHTS
-from mbtilib.study.exhibits.parameters import as_typed
+from mbtilib.study.exhibits.parameters import OWN_DATA, as_typed
 
 TEMPLATES = Environment(
     loader=PackageLoader("mbtilib.runner"), autoescape=select_autoescape(), trim_blocks=True, lstrip_blocks=True
 )
 _EQUALS = "<mo>&#x0003D;</mo>"
 _WIDE_SPACE = '<mspace width="2em" />'
-_SECTION_LINK = re.compile(r"(?P<stem>\d+-[^/#]+)\.ipynb(#.*)?")
+_SECTION_LINK = re.compile(rf"(?P<stem>(\d+-|{OWN_DATA})[^/#]+)\.ipynb(#.*)?")
 
 
 class _Renderer(IPythonRenderer):
@@ -46,7 +47,9 @@ class _Renderer(IPythonRenderer):
             return f"{text} (the notebook <code>{html.escape(url)}</code>)"
         if found := _SECTION_LINK.fullmatch(url):
             page = f"{found['stem']}.html"
-            return super().link(text, page, title) if page in self.pages else text
+            if page in self.pages:
+                return super().link(text, page, title)
+            return f"{text} (<code>mbtilib run {html.escape(found['stem'])}</code>)" if is_own(page) else text
         return super().link(text, url, title)
 
     def heading(self, text: str, level: int, **_: object) -> str:
@@ -65,6 +68,7 @@ def markdown(source: str, attachments: dict | None = None, pages: Collection[str
 
 
 TEMPLATES.globals |= {"statuses": STATUSES, "weights": WEIGHTS, "markdown": markdown, "as_typed": as_typed}
+TEMPLATES.tests["own"] = is_own
 TEMPLATES.filters["by_number"] = lambda places: sorted(places, key=lambda place: (len(place), place))  # 9 before 10
 
 
@@ -86,7 +90,10 @@ def notebook_page(notebook: Path, section: str, changed: Mapping[str, object], p
 
 
 def outline(notebook: Path) -> dict:
-    """An executed notebook's `page` and `title`, and by anchor its `outputs`, each with the heading above it."""
+    """An executed notebook's `page` and `title`, and by anchor its `outputs`, each with the heading above it.
+
+    The notice of a skipped part also has the `places` in the paper that the part would have made.
+    """
     headings: list[str] = []
     outputs = {}
     for cell in json.loads(notebook.read_bytes())["cells"]:
@@ -95,7 +102,8 @@ def outline(notebook: Path) -> dict:
         for output in cell.get("outputs", ()):
             if anchor := output.get("metadata", {}).get("anchor"):
                 text = "".join(output["data"].get("text/markdown", ""))
-                outputs[anchor] = {"heading": headings[-1] if headings else "", "text": text}
+                places = output["metadata"].get("places", [])
+                outputs[anchor] = {"heading": headings[-1] if headings else "", "text": text, "places": places}
     title = headings[0] if headings else ""
     return {"notebook": notebook.name, "page": f"{notebook.stem}.html", "title": title, "outputs": outputs}
 

@@ -5,13 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from mbtilib.caller import for_caller, option
-from mbtilib.errors import InputError, check_known, some, warn
+from mbtilib.caller import option
+from mbtilib.errors import InputError, some, warn
 from mbtilib.runner import folder
-from mbtilib.runner.folder import section_of
-from mbtilib.runner.tasks import Task, execute_all, workers
-from mbtilib.sources import bundled
-from mbtilib.study.exhibits.parameters import SET_BY_THE_RUN, checked, declared
+from mbtilib.runner.plan import find_notebooks, make_plan
+from mbtilib.runner.tasks import execute_all, workers
 
 
 def run(
@@ -32,7 +30,8 @@ def run(
     ----------
     sections : sequence of str, default ()
         The sections to run, from "start", "quality", "soft-labels", "models", "dreaddit" and "protocol", or from those
-        in `notebooks`. The default is all of them. Sections that are left out keep their last results in `out`.
+        in `notebooks`. The default is all of them. "your-ratings" and "your-corpus" analyse data of your own, and run
+        only if you name them. Sections that are left out keep their last results in `out`.
     parameters : mapping of str to object, optional
         Values for the notebooks' parameters, by name. Each goes to every chosen notebook that has that parameter.
     out : str or pathlib.Path, default "results"
@@ -50,13 +49,14 @@ def run(
     pandas.DataFrame
         The claims ledger, with a row for each claim of the paper. Its first columns are `id`, `source` (the claim's
         place in the paper), `paper` (what the paper says), `recomputed` (what the run found), `status` and `note`.
+        It is empty if `out` holds only sections on your own data. `attrs["report"]` says what this run made.
 
     Raises
     ------
     InputError
-        If a section or parameter is unknown or a value is not allowed, if another run is using `out`, if the results
-        would replace an input or a file that no run wrote, if a notebook fails, or if a file cannot be written.
-        Earlier results stay unchanged.
+        If a section is unknown, if no chosen section has a parameter or its value is not allowed, if another run is
+        using `out`, if the results would replace an input or a file that no run wrote, if a notebook fails, or if a
+        file cannot be written. Earlier results stay unchanged.
 
     Warns
     -----
@@ -100,51 +100,8 @@ def run(
         if shared:
             warn(f"Two sections save {some(shared)}, and only one copy is kept. Rename the exhibit in one of them.")
         ledger = report.write(list(found), scratch, earlier=out)
+        ledger.attrs["report"] = report.summary(plan, new, out)
         stale = {*folder.owners(old), folder.FAILED} - owners.keys()
         recorded = [record["parameters"] for record in new.values()]
         folder.publish(scratch, out, stale, [given, recorded], folder.written)
     return ledger
-
-
-def find_notebooks(folder: str | Path | None) -> dict[str, Path]:
-    """Section to notebook: `02-soft-labels.ipynb` is the section `soft-labels`."""
-    pattern = "[0-9]*-*.ipynb"
-    if folder is None:
-        has_sections = any(_is_a_section(path.read_bytes()) for path in Path("notebooks").glob(pattern))
-        holds_results = Path("records").is_dir()  # so its notebooks are a run's copies
-        folder = "notebooks" if has_sections and not holds_results else bundled.NOTEBOOKS
-    paths = sorted(Path(folder).glob(pattern)) or sorted(Path(folder, "notebooks").glob(pattern))
-    if not paths:
-        raise InputError(f"{folder} holds no notebooks named like 01-quality.ipynb.")
-    found = {section_of(path): path for path in paths}
-    if twins := [path.name for path in paths if path not in found.values()]:
-        raise InputError(f"{twins[0]} and a later notebook are the same section. Rename one after its number.")
-    return found
-
-
-def make_plan(found: Mapping[str, Path], sections: Sequence[str], parameters: Mapping[str, object]) -> dict[str, Task]:
-    """Each chosen section's notebook and checked parameters. Unknown names and wrong values are refused here."""
-    chosen = [sections] if isinstance(sections, str) else list(sections or found)
-    for section in chosen:
-        check_known("section", section, found)
-    defaults = {section: declared(path) for section, path in found.items() if section in chosen}
-    known = []
-    for own in defaults.values():
-        known += [name for name in own if name not in SET_BY_THE_RUN and name not in known]
-    for name in parameters:
-        if name in SET_BY_THE_RUN:
-            place = for_caller(shell=f"-p {name}", python=f"the key {name!r} of `parameters`")
-            raise InputError(f"Use {option(name)} in place of {place}.")
-        check_known("parameter", name, known)
-    plan = {}
-    for section, own in defaults.items():
-        home = found[section].parent
-        given = [name for name in parameters if name in own]
-        values = {name: checked(name, parameters[name], own[name], section=section, home=home) for name in given}
-        plan[section] = Task(section, found[section], values)
-    return plan
-
-
-def _is_a_section(notebook: bytes) -> bool:
-    """Whether a notebook uses `Section`, however it imports it. Using the rest of the library is not enough."""
-    return b"mbtilib.study" in notebook or all(word in notebook for word in (b"mbtilib", b"Section", b'"parameters"'))

@@ -9,7 +9,7 @@ import pandas as pd
 from mbtilib.caller import for_caller, option
 from mbtilib.errors import InputError
 from mbtilib.runner.folder import FAILED, check, publish, read_records, saved_files, staging, written
-from mbtilib.runner.run import find_notebooks, make_plan
+from mbtilib.runner.plan import find_notebooks, make_plan
 from mbtilib.runner.tasks import execute_all, workers
 from mbtilib.sources.output import slug, write_csv
 from mbtilib.sources.ownership import first_bytes

@@ -14,7 +14,7 @@ import joblib
 
 from mbtilib.caller import option
 from mbtilib.errors import InputError, warn
-from mbtilib.runner.folder import FAILED
+from mbtilib.runner.folder import FAILED, is_own
 from mbtilib.sources import bundled, release
 from mbtilib.study.exhibits.parameters import RUN_VARIABLE
 
@@ -58,7 +58,8 @@ def execute_all(tasks: Mapping[str, Task], scratch: Path, out: Path, *, offline:
         execute.tidy(target, about["out"])
         return time.perf_counter() - start
 
-    if not release.available(offline=offline):
+    is_on_the_paper = not all(is_own(task.section) for task in tasks.values())
+    if is_on_the_paper and not release.available(offline=offline):
         warn("Going on without the release: from the count tables, and with simulated text.")
     home = next(iter(tasks.values())).source.parent
     own = "" if home.resolve() == bundled.NOTEBOOKS else f" from {home}"

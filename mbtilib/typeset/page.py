@@ -9,6 +9,7 @@ from mbtilib.typeset.text import ems
 MOST_ROWS = 100
 _MOST_COLUMNS_WITHOUT_TITLES = 10
 _NAMES_SHARE = 48  # the percentage of the screen's width that the columns of names may take together
+_MOST_PINNED = 19  # ems; wider columns of names would leave a phone no room for the rest of the table
 _TEMPLATES = Environment(loader=PackageLoader(__package__, "."), autoescape=True, trim_blocks=True, lstrip_blocks=True)
 
 
@@ -29,13 +30,27 @@ def to_html(shown: pd.DataFrame) -> str:
 
 
 def _name_widths(shown: pd.DataFrame) -> list[str]:
-    """The CSS width of each column that names the rows. It must be known, since the next column sticks beside it."""
+    """The CSS width of each column of names that stays in view. It must be known, since the next sticks beside it.
+
+    A column is as wide as its longest word at least. Only as many columns stay in view as a phone has room for.
+    """
     count = layout.naming_columns(shown)
     columns = layout.columns_of(shown)
     widths = []
+    pinned = 0.0
     for at in range(count):
-        heading = 1.2 * ems(shown.columns[at][-1])  # it is bold
-        longest_name = max((ems(cell.text + cell.mark) for cell in columns[at]), default=0)
-        needed = 1.25 * max(heading, longest_name) + 1.4  # a browser's font is wider than LaTeX's, and cells are padded
-        widths.append(f"min({needed:.1f}em, {_NAMES_SHARE // count}vw)")
+        heading = shown.columns[at][-1]
+        names = [cell.text + cell.mark for cell in columns[at]]
+        least = min(_width(heading.split(), " ".join(names).split()), _MOST_PINNED)
+        pinned += least
+        if pinned > _MOST_PINNED:
+            break
+        widths.append(f"clamp({least:.1f}em, {_NAMES_SHARE // count}vw, {_width([heading], names):.1f}em)")
     return widths
+
+
+def _width(headings: list[str], names: list[str]) -> float:
+    """The ems that a cell needs to hold any one of these on a line."""
+    bold = 1.2 * max(map(ems, headings), default=0)
+    plain = max(map(ems, names), default=0)
+    return 1.25 * max(bold, plain) + 1.4  # a browser's font is wider than LaTeX's, and cells are padded

@@ -35,8 +35,8 @@ def notebooks(tmp_path):
     ("words", "message"),
     [
         (["qualty"], "Unknown section 'qualty'. Did you mean 'quality'?"),
-        (["-p", "tolerence", "0.1"], "Did you mean 'tolerance'?"),
-        (["quality", "-p", "tolerance", "0.1"], "Unknown parameter"),
+        (["-p", "tolerence", "0.1"], "did you mean 'tolerance'?"),
+        (["quality", "-p", "tolerance", "0.1"], "belongs to the section soft-labels"),
         (["-p", "tolerance", "small"], "tolerance cannot be 'small'"),
         (["-p", "tolerance"], "a name and a value"),
         (["--jobs", "0"], "--jobs is how many notebooks may run at once"),
@@ -241,3 +241,18 @@ def test_a_notebook_without_metadata_runs_and_a_kernel_that_dies_gives_one_line(
     (line,) = done.stderr.partition("Running one from notebooks\n")[2].splitlines()
     assert done.returncode == 1 and "The kernel of 01-one.ipynb stopped" in line and "a broken installation" in line
     assert snapshot(tmp_path / "results").items() >= before.items()
+
+
+@pytest.mark.slow
+def test_a_run_speaks_of_the_sections_that_ran_and_not_of_those_on_own_data_that_did_not(notebooks, tmp_path):
+    write_notebook(notebooks / "your-votes.ipynb", DRAW, "study.finish()", parameters="size = 1")
+    options = {"out": tmp_path / "out", "notebooks": notebooks, "offline": True}
+    index = tmp_path / "out/index.html"
+    assert mbtilib.run(["your-votes"], **options).empty and "claim" not in index.read_text(encoding="utf-8")
+
+    summary = mbtilib.run(["one"], **options).attrs["report"]
+    assert "one made 1 figure and 0 tables" in summary and "claim" not in summary and "your-votes" not in summary
+    assert "your-votes-1.png" in index.read_text(encoding="utf-8")
+
+    mbtilib.run(["one"], **options | {"out": tmp_path / "other"})
+    assert "your-votes" not in (tmp_path / "other/index.html").read_text(encoding="utf-8")

@@ -89,4 +89,5 @@ def test_a_wheel_runs_the_study_outside_the_checkout(tmp_path, monkeypatch):
         assert done.returncode == 0, done.stderr
     assert (tmp_path / "results/figures/first-result.png").exists()
     for folder in "notebooks", "notebooks/lessons":
-        assert len(list(tmp_path.glob(f"mine/{folder}/*.ipynb"))) == 6
+        copied = {path.name for path in tmp_path.glob(f"mine/{folder}/*.ipynb")}
+        assert copied == {path.name for path in ROOT.glob(f"{folder}/*.ipynb")} != set()

@@ -123,8 +123,8 @@ def test_cells_are_found_by_the_names_that_the_tables_print(tmp_path, page):
     cells = pd.read_csv(tmp_path / "claims.csv").query("kind == 'cell'")["id"]
     page.goto((tmp_path / "claims.html").as_uri())
     for typed, pattern in {
-        "Table 5 S-RMSE": "table-5/.*/s_rmse",
-        "table 5, s_rmse": "table-5/.*/s_rmse",
+        "Table 5 S-RMSE": "table-5/.*/s_rmse(/sd)?",
+        "table 5, s_rmse": "table-5/.*/s_rmse(/sd)?",
         "Table 2, A3, P+": r"table-2/J/P/P\+/A3",
         "Table 2 A1 E-": "table-2/E/I/E-/A1",
         "Table 2 A1 E−": "table-2/E/I/E-/A1",
@@ -133,7 +133,7 @@ def test_cells_are_found_by_the_names_that_the_tables_print(tmp_path, page):
         "Table 4 PANDORA P/J": "table-4/pandora/J/P/.*",
         "Table 9 GPT-4o Zero-shot RMSE": "table-9/gpt-4o/zero-shot/.*/rmse",
         "Table 10 GPT-4o mini Macro-F1": "table-10/gpt-4o-mini/.*/macro_f1",
-        "Table 5 Llama 3.1 70B PsyCoT S/N S-MAE": "table-5/llama3.1-70b/psycot/S/N/s_mae",
+        "Table 5 Llama 3.1 70B PsyCoT S/N S-MAE": "table-5/llama3.1-70b/psycot/S/N/s_mae(/sd)?",
         "Table 9 qwen T/F": "table-9/qwen.*/T/F/.*",
         "Table 1": "table-1/.*",
         "table-4/twitter/E/I/I": "table-4/twitter/E/I/I",

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -12,9 +13,11 @@ from playwright.sync_api import expect
 from reading import check_counts, check_pages, overfull, screenshot
 from support import snapshot
 
+from mbtilib.runner.folder import read_records
 from mbtilib.runner.pages import notebook_page
 from mbtilib.runner.rebuild import unchecked
-from mbtilib.sources.bundled import CLAIMS, ROOT
+from mbtilib.runner.records import named
+from mbtilib.sources.bundled import CLAIMS, ROOT, reported
 
 pytestmark = pytest.mark.slow
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 900}
@@ -87,11 +90,11 @@ def check_notebook_page(page, out):
     wide = page.locator("#table-table-05 + div .table-scroll")
     assert wide.evaluate("box => box.scrollWidth > box.clientWidth")
     assert "gradient" in wide.evaluate("box => getComputedStyle(box).backgroundImage")
-    picture = page.locator("#figure-table-05-s-rmse img")
+    picture = page.locator("img").first
     picture.click()
     assert picture.bounding_box()["width"] > 2 * 390
     screenshot(page, "enlarged")
-    page.reload()
+    page.keyboard.press("Escape")
     page.locator("a[href$='glossary.html#constant']").first.click()
     expect(page.locator("h3:has(#constant)")).to_be_in_viewport()
 
@@ -111,6 +114,12 @@ def test_each_link_to_a_table_leads_to_the_claims_numbers(study_results, page):
     tables = {file: pd.read_csv(study_results / file) for file in set(links.values())}
     assert not {claim.id: lacking for claim in checked if (lacking := numbers_lacking(claim, tables[links[claim.id]]))}
     assert "evidence/" not in (study_results / "gallery.csv").read_text() + (study_results / "paper.tex").read_text()
+
+
+def test_each_exhibit_that_a_claim_names_is_made(study_results):
+    for section, record in read_records(study_results).items():
+        names = {each.get("shown_in") for each in record["exhibits"]}
+        assert not [name for name in names if name and not named(name, record)], section
 
 
 def test_the_bundled_list_of_claims_is_the_ledger_without_its_results(study_results):
@@ -184,8 +193,11 @@ def test_the_gallery_lists_each_exhibit_for_the_paper_and_no_picture_of_other_da
     for number in 2, 3, 4:
         assert gallery.loc[f"Figure {number}", "files"].startswith(f"figures/figure-0{number}.png")
     for number in 8, 18, 19, 20:
-        row = gallery.loc[f"Figure {number}"]
-        assert not row["files"] and (study_results / f"figures/{re.search('scores-..', row['note'])[0]}.png").exists()
+        assert not gallery.loc[f"Figure {number}", "files"] and "logs" in gallery.loc[f"Figure {number}", "note"]
+    for row in reported("exhibits").fillna("").to_dict("records"):
+        if name := row.get("stand_in"):
+            first, *_ = gallery.loc[row["exhibit"], "stand_in"].split()
+            assert Path(first).stem == name and (study_results / first).exists()
 
 
 def test_every_table_fits_a_laptop_and_keeps_its_row_names_on_a_phone(study_results, page):

@@ -46,7 +46,7 @@ def test_two_raters_on_a_slider_with_two_traits_and_missing_ratings(tmp_path, pa
     words = ["-p", "item", "essay", "-p", "rating", "ann,bo", "-p", "trait_column", "aspect", "-p", "scale", "0,100"]
     done, _ = run_on(tmp_path, table, *words)
     out = tmp_path / "results"
-    assert "the column age" in done.stderr and "30 items" in done.stdout and "117 in all" in done.stdout
+    assert "the column age" in done.stderr and "30 items" in done.stdout and "117 ratings" in done.stdout
     assert "release" not in done.stderr and "claim" not in done.stdout and "SIMULATED" not in done.stdout
 
     labels = pd.read_csv(out / "own/softlabels-vote.csv", dtype={"item": str})

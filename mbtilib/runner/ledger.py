@@ -36,7 +36,7 @@ def with_links(claims: pd.DataFrame, records: Mapping[str, dict]) -> list[dict]:
 
     An exhibit of simulated data shows no claim. One that was made at `other_settings` may not show the claim's numbers.
     """
-    links = {}
+    links: dict[tuple[str, str], dict] = {}
     for section, record in records.items():
         for evidence in record["exhibits"]:
             exhibits = [each for each in named(evidence.get("shown_in", ""), record) if not is_simulated(each)]

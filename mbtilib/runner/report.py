@@ -40,7 +40,7 @@ def write(sections: Sequence[str], folder: Path, earlier: Path) -> pd.DataFrame:
 def summary(sections: Collection[str], records: Mapping[str, dict], out: Path) -> str:
     """A few lines for the terminal, on what these sections made and on the claims that they checked."""
     ran = {section: records.get(section) for section in sections}
-    claims = {}
+    claims: dict[str, Claim] = {}
     for record in filter(None, ran.values()):
         claims |= {claim["id"]: Claim(**claim) for claim in record["claims"]}
     checked = list(claims.values())

@@ -64,10 +64,11 @@ def check_print(out):
 def check_claims_page(page, out, ledger):
     page.goto((out / "index.html").as_uri())
     expect(page.locator("#main-claims li")).to_have_count(sum(ledger["headline"]))
+    exhibits = [each for record in read_records(out).values() for each in record["exhibits"]]
+    shown_in = {claim: each["shown_in"] for each in exhibits for claim in each.get("claims", ())}
     for verdict in page.locator("#main-claims li").all():
-        links = verdict.locator("a").all_inner_texts()
-        in_a_table = verdict.locator("code").inner_text() in ("algorithm-1", "finding-8")  # a table shows these two
-        assert links[-2:] == ["table", "notebook cell"] and (in_a_table or links[0] == "figure")
+        is_drawn = (out / f"figures/{shown_in[verdict.locator('code').inner_text()]}.png").exists()
+        assert verdict.locator("a").all_inner_texts() == ["figure"] * is_drawn + ["table", "notebook cell"]
     page.get_by_role("link", name="Every claim", exact=True).click()
     rows = page.locator(".verdicts li:not([hidden])")
     expect(rows).to_have_count(len(ledger))
@@ -255,7 +256,7 @@ def test_a_swept_page_says_what_it_changed_and_what_did_not_run(page, tmp_path):
     page.goto((out / "index.html").as_uri())
     text = page.inner_text("main")
     assert "checks none of the paper's claims" in text and "the same" not in text and "figures/" not in text
-    assert re.findall(r"24 systems\D+(\d+)", page.locator(".side").first.inner_text()) == ["3", "7"]
+    assert re.findall(r"beaten by (\d+)", page.locator(".side").first.inner_text()) == ["3", "7"]
     expect(page.locator("#no-release")).to_be_visible()
     page.goto((out / "1-ei/index.html").as_uri())
     expect(page.locator("#checked")).to_contain_text("checked none")

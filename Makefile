@@ -55,11 +55,13 @@ figures: $(READY)  ## Refresh the committed figures, ledger and executed noteboo
 	rm -rf notebooks/executed && mkdir -p notebooks/executed figures
 	find figures -maxdepth 1 -type f -delete
 	cp results/figures/* figures/
-	for book in results/notebooks/*.ipynb; do sed 's|](lessons/|](../lessons/|g' $$book > notebooks/executed/$${book##*/}; done
+	$(BIN)/mbtilib run your-ratings your-corpus --out results/examples
+	for book in results/notebooks/0*.ipynb results/examples/notebooks/*.ipynb; do \
+		sed 's|](lessons/|](../lessons/|g' $$book > notebooks/executed/$${book##*/}; done
 	cp results/claims.csv results/observations.csv docs/
 	$(BIN)/python -m mbtilib.runner.gallery results/gallery.csv docs/gallery.md
 ifdef RAW  # Kaggle's raw users, for the analogue of Figure 5 and the leaderboard with extras. Needs `make ml`.
-	$(BIN)/mbtilib run quality -p corpus "$(RAW)" --out results/kaggle
+	$(BIN)/mbtilib run your-corpus -p corpus "$(RAW)" --out results/kaggle
 	mkdir -p figures/kaggle && cp results/kaggle/figures/figure-05.* figures/kaggle/
 	$(BIN)/mbtilib run protocol -p embeddings true -p weak "$(RAW)" --out results/kaggle
 	cp results/kaggle/figures/leaderboard.* figures/kaggle/

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import mbtilib
 from mbtilib.plots.style import use_style
-from mbtilib.runner.run import find_notebooks
+from mbtilib.runner.plan import find_notebooks
 from mbtilib.study import explore
 from mbtilib.study.inputs import Inputs
 from mbtilib.study.protocol import by_binning

@@ -13,7 +13,7 @@ from support import chat_server
 
 import mbtilib
 from mbtilib.cli.commands import app
-from mbtilib.runner.run import find_notebooks
+from mbtilib.runner.plan import find_notebooks
 from mbtilib.sources.bundled import NOTEBOOKS, ROOT
 from mbtilib.study.exhibits.parameters import declared
 

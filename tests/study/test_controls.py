@@ -41,8 +41,6 @@ def test_the_check_of_figure_6_is_not_passed_by_dice_or_types_and_can_go_either_
     assert beyond_the_controls(soft_labels.controls(middling)) == "reproduced"
 
 
-
-
 def test_inversions_by_hand_and_none_where_labels_follow_the_ratings(counted):
     pairs = soft_labels.inversions(mbtilib.paper_em(long("1 1", "1 2", "2 1", "2 2", "2 _", "1 _")))
     assert len(pairs) == 6 and ("1 2", "2 1") not in set(zip(pairs["lower"], pairs["higher"], strict=True))

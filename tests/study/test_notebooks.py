@@ -15,7 +15,7 @@ from reading import check_counts, check_pages
 from support import big_five, predictions
 
 import mbtilib
-from mbtilib.runner.run import find_notebooks
+from mbtilib.runner.plan import find_notebooks
 from mbtilib.sources.bundled import NOTEBOOKS
 
 SECTIONS = find_notebooks(NOTEBOOKS)

@@ -3,20 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import long, predictions
+from support import predictions
 
 import mbtilib
 from mbtilib.sources.corpus import read_corpus
-from mbtilib.study import protocol, quality, soft_labels
-
-
+from mbtilib.study import protocol, quality
 
 
 def test_own_types_are_found_in_any_case():
     corpus = read_corpus(pd.DataFrame({"type": ["INFP", "ESTJ"], "posts": ["us infps", "not an INFP"]}))
     assert quality.naming_own_type(corpus) == 0.5
-
-
 
 
 def test_ranking_takes_the_test_over_all_traits():

@@ -7,7 +7,7 @@ from typer import Option
 
 import mbtilib
 from mbtilib.cli import options
-from mbtilib.cli.terminal import check_tables, note, save_or_print, show_and_save
+from mbtilib.cli.terminal import check_tables, note, save, save_or_print, show, show_and_save
 from mbtilib.sources.ownership import check_csv_outputs
 
 
@@ -17,16 +17,27 @@ def agreement(
     by: options.By = None,
     min_accuracy: Annotated[float, Option(help="The gate's mark for each rater's accuracy.")] = 0.8,
     min_kappa: Annotated[float, Option(help="The gate's mark for kappa.")] = 0.45,
-    recheck: Annotated[int, Option(help="How many disputed items to list for each trait.")] = 10,
-    out: Annotated[Path | None, Option(help="A folder to write the four tables to, as CSV.")] = None,
+    recheck: Annotated[int | None, Option(help="List this many disputed items for each trait.")] = None,
+    out: Annotated[Path | None, Option(help="A folder to write every table to, as CSV.")] = None,
+    full: Annotated[bool, Option("--full", help="Print every table.")] = False,
     **columns: Any,
 ) -> None:
-    """Kappa, alpha, each rater's accuracy, the trial-round gate, and the items most worth a recheck."""
-    result = mbtilib.agreement(
-        ratings, min_accuracy=min_accuracy, min_kappa=min_kappa, recheck=recheck, by=by, **columns
-    )
+    """Alpha and reliability, how many raters you need, the raters who are out of step, and the disputed items."""
+    from mbtilib.cli.agreement_tables import brief
+
+    listed = {} if recheck is None else {"recheck": recheck}
+    result = mbtilib.agreement(ratings, min_accuracy=min_accuracy, min_kappa=min_kappa, by=by, **listed, **columns)
     check_tables(vars(result), out, ratings)
-    show_and_save(vars(result), out)
+    if full:
+        show_and_save(vars(result), out)
+        return
+    for name, table in vars(result).items():
+        save(table, out and out / f"{name}.csv")
+    for title, table in brief(result):
+        show(title, table, digits=2)
+    if recheck:
+        show("The most disputed items", result.recheck, most=len(result.recheck))
+    note("--full prints every table, with intervals, the reasons for the gate, and the most disputed items.")
 
 
 @options.shared(options.of_ratings)

@@ -1,4 +1,4 @@
-"""How far raters agree: Fleiss' kappa, Krippendorff's alpha, and the items that they dispute.
+"""How far raters agree: Fleiss' kappa, Krippendorff's alpha, reliability, and the items that they dispute.
 
 Both coefficients set what was observed against what chance would give, so they are 0 at chance and 1 at best:
 
@@ -20,6 +20,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from mbtilib.core import reliability
 from mbtilib.core.bootstrap import FEW, estimated
 from mbtilib.core.panel import Panel
 
@@ -78,7 +79,7 @@ def _paired(votes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndar
 
 
 def coefficients(panel: Panel, values: np.ndarray, resamples: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Each kappa and alpha that suits the scale, with a 95% interval. `values` has a number for each level."""
+    """Each kappa, alpha and ICC that suits the scale, with a 95% interval. `values` has a number for each level."""
     votes, weights = _paired(panel.patterns.votes, panel.patterns.weights)
     by_pole = votes @ (panel.patterns.sides[:, None] == np.arange(-1, 2))
     statistics = {}
@@ -88,12 +89,14 @@ def coefficients(panel: Panel, values: np.ndarray, resamples: int, rng: np.rando
     metrics = ["nominal", "ordinal", "interval"] if panel.ordered else ["nominal"]
     for metric in metrics:
         statistics["krippendorff alpha", metric] = partial(krippendorff_alpha, votes, metric=metric, values=values)
+    if panel.ordered:
+        statistics["icc", "one rater"] = partial(reliability.of_one_rater, votes, values=values)
 
     table = pd.DataFrame(list(statistics), columns=["statistic", "on"])
     items = int(weights.sum())
     if not items:
         note = "undefined: no item has two ratings"
-        return table.assign(estimate=np.nan, low=np.nan, high=np.nan, items=0, note=note)
+        return _with_mean(table.assign(estimate=np.nan, low=np.nan, high=np.nan, items=0, note=note), panel)
 
     def estimates(weights: np.ndarray) -> np.ndarray:
         return np.array([each(weights) for each in statistics.values()]).T
@@ -118,7 +121,26 @@ def coefficients(panel: Panel, values: np.ndarray, resamples: int, rng: np.rando
     ]
     table["note"] = np.select([where for where, _ in reasons], [note for _, note in reasons], default="")
     table.loc[table["note"] != "", ["low", "high"]] = np.nan
-    return table
+
+    is_icc = table["statistic"] == "icc"
+    if items < FEWEST_ITEMS and (table.loc[is_icc, "estimate"] < 1).any():
+        table.loc[is_icc, ["low", "high"]] = reliability.normal_interval(votes, weights, values)
+        table.loc[is_icc, "note"] = "few items: the interval takes the ratings to follow a bell curve"
+    return _with_mean(table, panel)
+
+
+def raters_of_an_item(panel: Panel) -> float:
+    """The harmonic mean of the items' numbers of ratings, since the noise in a mean falls as one over that number."""
+    patterns = panel.patterns
+    return float(1 / patterns.mean(1 / patterns.votes.sum(axis=1)))
+
+
+def _with_mean(table: pd.DataFrame, panel: Panel) -> pd.DataFrame:
+    """The reliability of the items' mean ratings follows from that of one rater, and so does its interval."""
+    mean = table[table["statistic"] == "icc"].assign(on="mean")
+    numbers = ["estimate", "low", "high"]
+    mean[numbers] = reliability.of_the_mean(mean[numbers].to_numpy(), raters_of_an_item(panel))
+    return pd.concat([table, mean], ignore_index=True)
 
 
 def _uncommon(votes: np.ndarray, weights: np.ndarray) -> float:

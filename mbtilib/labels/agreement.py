@@ -10,6 +10,7 @@ from mbtilib import stats
 from mbtilib.caller import option
 from mbtilib.core import agreement as core
 from mbtilib.core import raters as each_rater
+from mbtilib.core import reliability
 from mbtilib.core.panel import Panel
 from mbtilib.core.raters import GATE_ACCURACY, GATE_KAPPA
 from mbtilib.errors import InputError, warn
@@ -18,14 +19,20 @@ from mbtilib.labels.panels import Levels, Names, Ratings, Scale, panels_of
 
 @dataclass(frozen=True)
 class Agreement:
-    """The four tables that `agreement` returns. Each has a column `trait`, after that of the groups if any.
+    """The tables that `agreement` returns. Each has a column `trait`, after that of the groups if any.
 
     Attributes
     ----------
+    summary : DataFrame
+        A row for each trait: its `items` and the `raters` of each, `alpha`, the reliability of `one_rater` and of their
+        `mean`, and how many raters' mean would have a reliability of 0.8 and of 0.9. Alpha is ordinal if the levels
+        have an order. Levels with no order have no mean, and so no reliability.
     gate : DataFrame
         Whether the ratings `pass` or `fail` the paper's two marks, or the paper's rule `does not apply`, and why.
     coefficients : DataFrame
-        Fleiss' kappa and Krippendorff's alpha, each with a 95% bootstrap interval over the items.
+        Fleiss' kappa, Krippendorff's alpha and the reliability, each with a 95% interval. The reliability is the
+        statistic `icc`, on `one rater` and on the `mean` of an item's ratings. It is the share of their variance that
+        is due to the items, and not to the raters' noise.
     raters : DataFrame
         Each rater against the others who rated the same items. `with_others` is how often the rater's level equals
         another rater's. `correlation` is with the mean of the others. `severity` is the rater's mean gap from them, in
@@ -35,7 +42,8 @@ class Agreement:
         The items on which the raters disagree most.
     """
 
-    gate: pd.DataFrame
+    summary: pd.DataFrame
+    gate: pd.DataFrame = field(repr=False)
     coefficients: pd.DataFrame = field(repr=False)
     raters: pd.DataFrame = field(repr=False)
     recheck: pd.DataFrame = field(repr=False)
@@ -61,7 +69,7 @@ def agreement(
     recheck: int = 10,
     seed: int = 0,
 ) -> Agreement:
-    """Measure how far raters agree on each trait, and say whether they pass the paper's gate.
+    """Measure how far raters agree on each trait, how reliable their mean is, and whether they pass the paper's gate.
 
     The gate is the check that the paper's raters had to pass in trial rounds: each must side with the majority often
     enough, and together they must reach a mark for kappa. Kappa and alpha are 0 at chance and 1 at full agreement.
@@ -113,7 +121,7 @@ def agreement(
     Returns
     -------
     Agreement
-        The tables `gate`, `coefficients`, `raters` and `recheck`. An undefined value has its reason in `note`.
+        The tables `summary`, `gate`, `coefficients`, `raters` and `recheck`. An undefined value has its reason in `note`.
 
     Raises
     ------
@@ -122,7 +130,7 @@ def agreement(
 
     References
     ----------
-    Section 3.3.2 of Li et al. (2024), Fleiss (1971), and Krippendorff's alpha.
+    Section 3.3.2 of Li et al. (2024), Fleiss (1971), Krippendorff's alpha, and Shrout and Fleiss (1979).
 
     Examples
     --------
@@ -147,11 +155,23 @@ def agreement(
         raters = raters if panel.has_names else raters.head(0)
         gate = each_rater.gate(coefficients.iloc[0], raters, min_accuracy, min_kappa)
         raters = _with_others(raters, panel)
-        parts.append([gate, coefficients, raters, core.disputed(panel, recheck)])
+        parts.append([_summary(coefficients, panel), gate, coefficients, raters, core.disputed(panel, recheck)])
         for table in parts[-1]:
             table.insert(0, "trait", panel.trait)
             insert_group(table, by, group)
     return Agreement(*(pd.concat(tables, ignore_index=True) for tables in zip(*parts, strict=True)))
+
+
+def _summary(coefficients: pd.DataFrame, panel: Panel) -> pd.DataFrame:
+    row = {"items": len(panel.items), "raters": core.raters_of_an_item(panel)}
+    rows = {"alpha": "ordinal" if panel.ordered else "nominal", "one_rater": "one rater", "mean": "mean"}
+    for name, on in rows.items():
+        found = coefficients.set_index("on")[["estimate", "low", "high"]].reindex([on]).iloc[0]
+        row |= {name: found["estimate"], f"{name}_low": found["low"], f"{name}_high": found["high"]}
+    for target in 0.8, 0.9:
+        needed = reliability.raters_needed(np.array(row["one_rater"]), target)
+        row[f"raters_for_{target}"] = np.ceil(needed.round(9)).clip(1)
+    return pd.DataFrame([row]).astype({"raters_for_0.8": "Int64", "raters_for_0.9": "Int64"})
 
 
 def _with_others(accuracy: pd.DataFrame, panel: Panel) -> pd.DataFrame:

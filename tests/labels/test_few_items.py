@@ -37,7 +37,7 @@ def test_a_rater_who_never_erred_in_16_items_is_not_certain_to_be_perfect():
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("items", [1, 2, 3, 9, 20, FEW])
 def test_intervals_stay_on_the_scale_and_too_few_items_get_none(items):
-    table = mbtilib.agreement(ratings(items, 1), levels=[0, 1, 2, 3]).coefficients
+    table = mbtilib.agreement(ratings(items, 1), levels=[0, 1, 2, 3]).coefficients.query("statistic != 'icc'")
     ends = table[["low", "high"]]
     assert (ends.abs() <= 1).all(axis=None) if items > 9 else ends.isna().all(axis=None)
     assert ((table["note"] == "") == ends["low"].notna()).all()

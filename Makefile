@@ -50,7 +50,7 @@ lint: $(READY)
 	$(BIN)/mypy
 
 figures: $(READY)  ## Refresh the committed figures, ledger and executed notebooks from a full run.
-	$(BIN)/mbtilib fetch $(if $(FROM),--from "$(FROM)")
+	$(BIN)/mbtilib fetch --panels $(if $(FROM),--from "$(FROM)")
 	$(BIN)/mbtilib run
 	rm -rf notebooks/executed && mkdir -p notebooks/executed figures
 	find figures -maxdepth 1 -type f -delete

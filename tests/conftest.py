@@ -30,6 +30,7 @@ sys.modules.setdefault("rfc3987_syntax", None)
 matplotlib.use("agg")
 gc.set_threshold(GC_THRESHOLD)
 RELEASE = release_module.cached()
+PANELS = release_module.cache() if release_module.has_panels(offline=True) else None
 PARTITIONS = {}  # of `split_once`
 
 
@@ -94,6 +95,12 @@ def release():
 
 
 @pytest.fixture(scope="session")
+def panels():
+    """A folder that holds the two sets with many raters."""
+    return PANELS or pytest.skip("the panels are not in the cache: run `mbtilib fetch --panels`")
+
+
+@pytest.fixture(scope="session")
 def release_copy(release, tmp_path_factory):
     with mock.patch.dict(os.environ, MBTILIB_CACHE=str(tmp_path_factory.mktemp("full-cache"))):
         return release_module.fetch(release)
@@ -107,7 +114,7 @@ def with_release(release_copy, tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def study_results(release, tmp_path_factory, worker_id):
+def study_results(release, panels, tmp_path_factory, worker_id):
     """The results of `mbtilib run` on the release. The first test to ask runs it, for the tests of every worker."""
     base = tmp_path_factory.getbasetemp()
     folder = (base if worker_id == "master" else base.parent) / "study"
@@ -116,6 +123,7 @@ def study_results(release, tmp_path_factory, worker_id):
         if not (folder / "results/index.html").exists():  # a run writes it last
             patch.setenv("MBTILIB_CACHE", str(folder / "cache"))
             release_module.fetch(release)
+            release_module.fetch(panels, panels=True)
             done = cli("run", cwd=folder)
             assert done.returncode == 0, done.stderr
     return folder / "results"

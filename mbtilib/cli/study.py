@@ -66,9 +66,10 @@ def init(
 def fetch(
     source: Annotated[Path | None, Option("--from", help="A local copy of the MbtiBench repository.")] = None,
     logs: Annotated[bool, Option("--logs", help="Also get the 112 logs behind Tables 5, 9 and 10.")] = False,
+    panels: Annotated[bool, Option("--panels", help="Also get two public sets with many raters.")] = False,
 ) -> None:
     """Put the authors' release into the cache, checksummed."""
-    print(mbtilib.fetch(source, logs=logs))
+    print(mbtilib.fetch(source, logs=logs, panels=panels))
 
 
 def _clean_up_on_sigterm() -> None:

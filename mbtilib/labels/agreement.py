@@ -121,7 +121,8 @@ def agreement(
     Returns
     -------
     Agreement
-        The tables `summary`, `gate`, `coefficients`, `raters` and `recheck`. An undefined value has its reason in `note`.
+        The tables `summary`, `gate`, `coefficients`, `raters` and `recheck`. An undefined value has its reason in a
+        column `note`.
 
     Raises
     ------

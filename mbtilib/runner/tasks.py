@@ -61,6 +61,8 @@ def execute_all(tasks: Mapping[str, Task], scratch: Path, out: Path, *, offline:
     is_on_the_paper = not all(is_own(task.section) for task in tasks.values())
     if is_on_the_paper and not release.available(offline=offline):
         warn("Going on without the release: from the count tables, and with simulated text.")
+    elif any(b"inputs.crowds" in task.source.read_bytes() for task in tasks.values()):
+        release.has_panels(offline=offline)
     home = next(iter(tasks.values())).source.parent
     own = "" if home.resolve() == bundled.NOTEBOOKS else f" from {home}"
     print(f"Running {', '.join(tasks)}{own}", file=sys.stderr)

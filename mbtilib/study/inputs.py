@@ -25,7 +25,7 @@ from mbtilib.llm import answers
 from mbtilib.llm.results import system_name
 from mbtilib.scoring import conditions
 from mbtilib.scoring.conditions import StressCounts
-from mbtilib.sources import bundled, dreaddit, logs, release
+from mbtilib.sources import bundled, crowds, dreaddit, logs, release
 from mbtilib.sources.corpus import Corpus, read_corpus, read_mbtibench
 from mbtilib.sources.predictions import read_many
 from mbtilib.sources.ratings import read_ratings
@@ -47,6 +47,8 @@ class Inputs:
     ----------
     folder : pathlib.Path, optional
         The folder of the release, as `mbtilib.fetch` returns it. By default the study goes without the release.
+    offline : bool, default True
+        If false, the panels of many raters are downloaded when they are first used.
 
     Attributes
     ----------
@@ -97,8 +99,14 @@ class Inputs:
     (858, 3)
     """
 
-    def __init__(self, folder: Path | None = None) -> None:
+    def __init__(self, folder: Path | None = None, *, offline: bool = True) -> None:
         self.release = folder
+        self._offline = offline
+
+    @cached_property
+    def crowds(self) -> pd.DataFrame | None:
+        """The two public sets with many raters of each item, if they can be had. See `sources/crowds.py`."""
+        return crowds.ratings() if release.has_panels(offline=self._offline) else None
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -110,13 +118,24 @@ class Inputs:
         """The `count` of each source's users with each three ratings."""
         if not self.release:
             return bundled.counts("rating-patterns")
+        return _tally(self._patterns_of_users().drop(columns="item"))
+
+    def _patterns_of_users(self) -> pd.DataFrame:
         users = self.corpus.users
         rows = [
-            {"source": source, "trait": trait, **annotation[trait]}
-            for source, annotation in zip(users["source"], users["annotation"], strict=True)
+            {"item": item, "source": source, "trait": trait, **annotation[trait]}
+            for item, source, annotation in zip(users.index, users["source"], users["annotation"], strict=True)
             for trait in DIMENSIONS
         ]
-        return _tally(pd.DataFrame(rows))
+        return pd.DataFrame(rows)
+
+    @property
+    def user_ratings(self) -> pd.DataFrame:
+        """The same rows as `ratings`, in the same order, with the users' ids as items. It needs the release."""
+        self._need_release("The ratings of each user")
+        wide = self._patterns_of_users()
+        wide = _by_dimension(wide.sort_values(list(wide.columns.drop("item")), kind="stable"))
+        return wide.melt(["item", "source", "trait"], var_name="rater", value_name="rating")
 
     @property
     def ratings(self) -> pd.DataFrame:
@@ -318,7 +337,11 @@ def saying_how_it_is_read() -> Iterator[None]:
 
 def _tally(table: pd.DataFrame) -> pd.DataFrame:
     counted = table.groupby(list(table), dropna=False).size().reset_index(name="count")
-    return counted.sort_values("trait", key=pd.Index(DIMENSIONS).get_indexer, kind="stable", ignore_index=True)
+    return _by_dimension(counted)
+
+
+def _by_dimension(table: pd.DataFrame) -> pd.DataFrame:
+    return table.sort_values("trait", key=pd.Index(DIMENSIONS).get_indexer, kind="stable", ignore_index=True)
 
 
 def _predictions(replies: pd.DataFrame, read: Callable = answers.read_rating) -> pd.DataFrame:

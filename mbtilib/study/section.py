@@ -181,7 +181,7 @@ class Section:
         self._record: dict[str, Any] = {}  # `finish` fills it in
         self._skipped: dict[str, dict[str, str]] = {}
         is_offline = self.parameters.pop("offline") or name.startswith(OWN_DATA)
-        self.inputs = Inputs(release.available(offline=is_offline))
+        self.inputs = Inputs(release.available(offline=is_offline), offline=is_offline)
         self.simulated = self.inputs.release is None
         self.simulated_corpus = self.simulated and not self.parameters.get("corpus")
         if self.simulated and not name.startswith(OWN_DATA):
@@ -462,6 +462,9 @@ class Section:
             hashes |= release.registry("release")
         if vars(self.inputs).get("benchmark_replies") is not None:  # asking for the attribute would load the logs
             hashes |= release.registry("logs")
+        if vars(self.inputs).get("crowds") is not None:
+            for part in release.PANELS:
+                hashes |= release.registry(part)
         return hashes
 
 

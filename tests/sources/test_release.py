@@ -17,12 +17,13 @@ from command import cli, in_this_process
 from support import serving, snapshot
 
 from mbtilib import DataWarning, InputError
-from mbtilib.sources import download, release
+from mbtilib.sources import crowds, download, release
 
 FILES = {
     "dataset/a.jsonl": random.Random(0).randbytes(50_000).hex().encode() + b"\n",
     "results-reproduce/b.db": b"hello\n",
 }
+PANELS = {"pilot/c.tsv": b"hello\n", "scores/d.csv": b"hello\n"}
 HELLO_BLOB = "ce013625030ba8dba906f756967f9e9ca394464a"  # what `git hash-object` prints for the second file
 
 
@@ -32,8 +33,18 @@ def upstream(tmp_path, monkeypatch):
     parts = {
         "release": {"dataset/a.jsonl": "sha256:" + hashlib.sha256(FILES["dataset/a.jsonl"]).hexdigest()},
         "logs": {"results-reproduce/b.db": f"git-blob:{HELLO_BLOB}"},
+        "emobank": {"pilot/c.tsv": f"git-blob:{HELLO_BLOB}"},
+        "p1203": {"scores/d.csv": f"git-blob:{HELLO_BLOB}"},
     }
-    state = {"files": dict(FILES), "requests": 0, "cut": None, "faults": [], "ranges": True, "starts": [], "waits": []}
+    state = {
+        "files": FILES | PANELS,
+        "requests": 0,
+        "cut": None,
+        "faults": [],
+        "ranges": True,
+        "starts": [],
+        "waits": [],
+    }
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -213,3 +224,34 @@ def test_real_release_downloads_from_a_server(tmp_path, request, monkeypatch):
         monkeypatch.setenv("MBTILIB_RELEASE_URL", url)
         done = in_this_process("fetch")
     assert done.returncode == 0 and len(snapshot(tmp_path)) == 38
+
+
+def test_the_panels_are_downloaded_only_when_wanted_and_a_failure_spares_the_release(upstream):
+    release.fetch()
+    assert not release.has_panels(offline=True) and upstream["requests"] == 1
+    upstream["files"]["scores/d.csv"] = b"another file"
+    with pytest.warns(DataWarning, match="d.csv is damaged"):
+        assert not release.has_panels(offline=False) and release.cached()
+    upstream["files"] |= PANELS
+    assert release.has_panels(offline=False) and upstream["requests"] == 4
+
+
+def test_a_folder_of_copies_gives_the_panels_too(upstream, tmp_path):
+    for folder, files in ("copies/bench", FILES), ("copies/more/sets", PANELS):
+        for name, content in files.items():
+            (tmp_path / folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / folder / name).write_bytes(content)
+    with pytest.raises(InputError, match="has no pilot/c.tsv.*EmoBank"):
+        release.fetch(tmp_path / "copies/bench", panels=True)
+    release.fetch(tmp_path / "copies")
+    assert release.cached() and release.has_panels(offline=True) and upstream["requests"] == 0
+
+
+def test_the_panels_have_their_published_sizes(panels, monkeypatch):
+    monkeypatch.setenv("MBTILIB_CACHE", str(panels))
+    ratings = crowds.ratings()
+    sizes = ratings.groupby(["set", "panel"])[["item", "rater"]].nunique()
+    assert len(sizes.loc["EmoBank"]) == 18 and set(sizes.loc["EmoBank", "item"]) == {40}
+    assert (sizes["rater"].min(), sizes["rater"].max()) == (24, 81)
+    assert ratings["rating"].between(1, ratings["levels"]).all()
+    assert not ratings.duplicated(["panel", "item", "rater"]).any()

@@ -53,6 +53,3 @@ def test_a_dropped_rater_and_the_other_sources_are_in_no_sentence_and_no_saved_r
     assert sorted(saved["pattern"]) == sorted(ratings.groupby("item")["rating"].agg(" ".join))
     assert saved["soft_label"].tolist() == pytest.approx(sorted(mbtilib.paper_em(ratings).table["soft_label"]))
     assert set(pd.read_csv(tmp_path / "results/figures/confusion.csv")["rater"]) == {"A1", "A2"}
-
-    wide = ratings.pivot(index="item", columns="rater", values="rating").map(POSITIONS.get)
-    assert "each of 2 MbtiBench raters" in text and f"is {wide['A1'].corr(wide['A2']):.3f} for the mean" in text

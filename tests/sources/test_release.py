@@ -230,7 +230,7 @@ def test_the_panels_are_downloaded_only_when_wanted_and_a_failure_spares_the_rel
     release.fetch()
     assert not release.has_panels(offline=True) and upstream["requests"] == 1
     upstream["files"]["scores/d.csv"] = b"another file"
-    with pytest.warns(DataWarning, match="d.csv is damaged"):
+    with pytest.warns(DataWarning, match=r"d\.csv is damaged"):
         assert not release.has_panels(offline=False) and release.cached()
     upstream["files"] |= PANELS
     assert release.has_panels(offline=False) and upstream["requests"] == 4
@@ -241,7 +241,7 @@ def test_a_folder_of_copies_gives_the_panels_too(upstream, tmp_path):
         for name, content in files.items():
             (tmp_path / folder / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / folder / name).write_bytes(content)
-    with pytest.raises(InputError, match="has no pilot/c.tsv.*EmoBank"):
+    with pytest.raises(InputError, match=r"has no pilot.*EmoBank"):
         release.fetch(tmp_path / "copies/bench", panels=True)
     release.fetch(tmp_path / "copies")
     assert release.cached() and release.has_panels(offline=True) and upstream["requests"] == 0

@@ -22,20 +22,6 @@ from mbtilib.plots.names import apart, display_names, in_own_words
 from mbtilib.plots.panels import AxesArray, one_panel, panels, plot_of, with_columns
 from mbtilib.traits import poles
 
-# `differences` draws any column, so it cannot take a column to hold our own words. These are the labels that the
-# study's notebooks give it, by column.
-_STUDY_LABELS = {
-    "comparison": ("hard - none", "soft - none", "soft - hard"),
-    "condition": ("hard", "soft"),
-    "measure": ("yes rate", "criterion"),
-    "population": ("normal", "uniform", "bimodal"),
-    "ratings": ("given", "two types (simulated)"),
-    "reading": ("first answer", "final answer"),
-    "source": ("all",),
-    "test": ("paired by post",),
-    "trained": ("on the other sources", "on all sources"),
-}
-
 
 @plot_of("bins trait metric", numbers="value")
 def baseline(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
@@ -63,7 +49,8 @@ def baseline(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 def against_constant(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Plot one metric for each model and prompting method against the constant, as in the paper's Tables 5, 9 and 10.
 
-    The constant is a baseline that gives every user the same prediction.
+    The constant is a baseline that gives every user the same prediction. Every system gets the same mark, since scores
+    alone do not show which gaps are more than chance.
 
     Parameters
     ----------
@@ -71,8 +58,8 @@ def against_constant(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesAr
         There is a row for each `model`, `method` and `trait`, all of one `metric`, with the score (`value`) and the
         `constant`'s score. An `origin` other than `as reported` becomes a numbered note in the legend. The optional
         `constant_low` and `constant_high` give a shaded interval. An optional `own_constant` is the constant's score on
-        that row's users, which the row must then beat, and an optional `ceiling` is the best score that the raters'
-        errors allow.
+        that row's users, at which the row's line then starts, and an optional `ceiling` is the best score that the
+        raters' errors allow.
     ax : array-like of Axes, optional
         The axes to draw on, one for each trait.
     """
@@ -92,19 +79,12 @@ def against_constant(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesAr
         for row in first_rows[1:]:
             ax.axhline(row - 0.5, color=GREY, linewidth=0.3)
         benchmarks(part, ax)
-        constant = part["constant"].iloc[0]
         if "constant_low" in part:
             low, high = part[["constant_low", "constant_high"]].iloc[0]
             ax.axvspan(low, high, color=GREY, alpha=0.15, linewidth=0, label="The constant's 95% interval")
+        constant = part["own_constant"].fillna(part["constant"]) if "own_constant" in part else part["constant"]
         ax.hlines(part["row"], constant, part["value"], color=GREY, linewidth=0.6)
-
-        to_beat = round(constant, 2)  # as the paper's scores are rounded
-        if "own_constant" in part:
-            to_beat = part["own_constant"].fillna(to_beat)
-        lead = to_beat - part["value"] if is_error else part["value"] - to_beat
-        better = lead > 1e-9
-        points(part["value"][better], part["row"][better], 0, "Beats the constant", ax)
-        points(part["value"][~better], part["row"][~better], 1, "Does not", ax, hollow=True)
+        points(part["value"], part["row"], 0, "A system", ax)
         for origin, note in notes.items():
             ax.plot([], " ", label=f"{note} {origin}")  # a line of the legend, with no mark
         rows(labels, ax, xlabel=xlabel)
@@ -301,11 +281,6 @@ def differences(
         The label of the horizontal axis. All the rows share that axis, so plot one test of `compare` at a time.
     """
     table = with_columns(table, rows, by, hue, numbers="estimate")
-    for column in (rows, by, hue):
-        if column in _STUDY_LABELS:
-            spellings = {label: own_words(label) for label in _STUDY_LABELS[column]}
-            table = table.replace({column: spellings})
-
     looks = display_names(table, hue) if hue else ""
     table = apart(table.assign(look=looks), "look", rows, by)
     all_in_one_row = table[rows].nunique() == 1 and table["look"].nunique() > 1

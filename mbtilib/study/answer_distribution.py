@@ -38,14 +38,6 @@ def score_distribution(predictions: pd.DataFrame) -> pd.DataFrame:
     return stats.with_share(table.astype({"answers": float, "of": float}).round({"of": 9}), "answers", "of")
 
 
-def polarisation(distribution: pd.DataFrame) -> pd.DataFrame:
-    """Each system's share of scores at 1, 2, 8 or 9 (`outer`) and at 5 (`five`), from `score_distribution`."""
-    rows = distribution[distribution["scale"] != "own"]
-    zones = {"outer": rows["score"].isin([1, 2, 8, 9]), "five": rows["score"] == 5, "all": True}
-    counts = pd.DataFrame(zones).mul(rows["answers"], axis=0).groupby(rows["system"], sort=False).sum()
-    return counts[["outer", "five"]].div(counts["all"], axis=0).reset_index()
-
-
 def pole_bias(predictions: pd.DataFrame) -> pd.DataFrame:
     """How often each system leans to the second pole, among its answers that take a side (Figures 13 to 16).
 

@@ -10,11 +10,11 @@ from mbtilib.traits import poles
 
 
 def table_10(labels: pd.DataFrame) -> pd.DataFrame:
-    """Each cell of Table 10 on the traits of these labels, with what `cell` finds."""
+    """Each cell of Table 10, with what `cell` finds. The table holds only for the `labels` of the full release."""
     sizes = labels.groupby(["trait", "hard_label"]).size()
-    scores = reported("table-10").pivot_table("value", ["model", "method", "trait"], "metric", sort=False)
+    cells = reported("table-10").query("trait != 'overall'")
+    scores = cells.pivot_table("value", ["model", "method", "trait"], "metric", sort=False)
     scores = scores.rename_axis(columns=None).reset_index()
-    scores = scores[scores["trait"].isin(labels["trait"])].reset_index(drop=True)
     found = []
     for row in scores.itertuples():
         first, second = poles(row.trait)
@@ -28,7 +28,8 @@ def cell(accuracy: float, macro_f1: float, sizes: tuple[int, int]) -> dict[str, 
 
     `matrices` counts those with two classes. The share of readable answers on the second pole has a range over all the
     matrices (`share`), and over those with `two_class`es and with `three_class`es, in which some answers are
-    unreadable. `three_class_unreadable` is the fewest unreadable answers among the last.
+    unreadable. `three_class_unreadable` is the fewest unreadable answers among the last. `two_class_lean` is the
+    smallest share that a matrix with two classes gives to the pole that it favours.
     """
     every = metrics.confusion_matrices(accuracy / 100, macro_f1 / 100, sizes)
     two = every[every["unreadable"] == 0]
@@ -44,4 +45,5 @@ def cell(accuracy: float, macro_f1: float, sizes: tuple[int, int]) -> dict[str, 
         found[f"{name}_min"] = values.min()
         found[f"{name}_max"] = values.max()
     found["three_class_unreadable"] = three["unreadable"].min()
+    found["two_class_lean"] = 0.5 + (two["share_second"] - 0.5).abs().min()
     return found

@@ -1,7 +1,6 @@
 """For the notebook on models: the scores of Tables 5, 9 and 10, and their layouts.
 
-Scores have one long form: `model, method, trait, metric, value, sd, origin`. The notebooks also call some functions of
-`answer_distribution` and `baseline_and_ceiling` through this module.
+Scores have one long form: `model, method, trait, metric, value, sd, origin`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -16,8 +15,7 @@ from mbtilib.scoring.measure import Unanswered
 from mbtilib.scoring.ranking import is_enough
 from mbtilib.sources.bundled import reported
 from mbtilib.sources.corpus import Corpus
-from mbtilib.study.answer_distribution import polarisation, pole_bias, score_distribution, with_model_and_method  # noqa: F401
-from mbtilib.study.baseline_and_ceiling import majority_scores, noise_ceiling  # noqa: F401
+from mbtilib.study.answer_distribution import with_model_and_method
 from mbtilib.traits import DIMENSIONS
 
 OVERALL = "overall"
@@ -85,6 +83,11 @@ def overall(scores: pd.DataFrame, metric: str) -> pd.Series:
     """Each system's mean over the traits. Systems that lack a trait are left out."""
     by_trait = cells(scores, [metric]).pivot_table("value", SYSTEM, "trait", sort=False)
     return by_trait.dropna().mean(axis=1).rename(metric)
+
+
+def by_method(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """Each system's mean over the traits, with a row for each model and a column for each prompting method."""
+    return overall(scores, metric).reset_index().pivot_table(metric, "model", "method", sort=False)
 
 
 def table_cells(scores: pd.DataFrame, names: Sequence[str], constant: pd.DataFrame) -> pd.DataFrame:

@@ -1,18 +1,17 @@
 """The statistics of the notebook on models, on simulated answers for which the truth is known."""
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
 from support import defined_in, mostly_slow
 
 from mbtilib import metrics, stats
-from mbtilib.plots.decoded import possible_shares
 from mbtilib.study import claims, decoded
 from mbtilib.study.claims import answers
 from mbtilib.study.claims.models import _gaps
 
-margins_at = defined_in("03-models.ipynb")["margins_at"]
+NOTEBOOK = defined_in("03-models.ipynb")
+margins_at, lean_of = NOTEBOOK["margins_at"], NOTEBOOK["lean"]
 SIZES = (136, 150)
 TRUTH = np.repeat(["J", "P"], SIZES)
 
@@ -57,18 +56,27 @@ def test_a_bias_is_found_only_where_there_is_one_and_not_in_unreadable_answers()
 
 
 @pytest.mark.slow
-def test_table_10_decoded_and_drawn(counted):
+def test_table_10_decoded(counted):
     found = decoded.table_10(counted.labels)
     assert found["matrices"].value_counts().to_dict() == {0: 33, 1: 10, 2: 52, 4: 1}
     assert list(found.groupby("method", sort=False)["fewest_unreadable"].sum()) == [88, 20, 67, 379]
     notes = {claim.id: claim.note for claim in claims.check("models", counted)}
     assert "3.2 points" in notes["hard/zero-shot"] and "only 0.7" in notes["hard/zero-shot"]
-    part = found.query("method == 'zero-shot' and trait == 'J/P'")
-    (ax,) = possible_shares(part)
-    drawn = {x for line in ax.lines[1:] for x in line.get_xdata()}
-    assert drawn == set(part[["two_class_min", "two_class_max"]].stack().dropna())
-    assert sum(len(lines.get_segments()) for lines in ax.collections) == part["three_class_min"].count()
-    plt.close("all")
+    letters = pd.Series([lean_of(cell)[:2] for _, cell in found.query("trait == 'J/P'").iterrows()]).value_counts()
+    assert letters[("Certain", "P")] == 2 and letters[("If all answers were readable", "P")] == 7
+
+
+@pytest.mark.parametrize("unreadable", [0, 3])
+@pytest.mark.parametrize("lean", mostly_slow([1.5, 0, -1.5]))
+def test_a_drawn_lean_is_no_stronger_than_the_true_one_and_names_its_letter(lean, unreadable):
+    drawn = 0
+    for _, cell in simulated_cells(lean, unreadable).iterrows():
+        known, letter, least = lean_of(cell)
+        if known == "Certain" or not unreadable:
+            drawn += 1
+            assert 0.5 <= least <= max(cell["share"], 1 - cell["share"]) + 1e-9
+            assert letter in ("", "P" if cell["share"] > 0.5 else "J")
+    assert drawn or unreadable
 
 
 @pytest.mark.parametrize("rival", ["constant", "system"])

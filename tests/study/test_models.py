@@ -1,15 +1,19 @@
 import numpy as np
 import pandas as pd
 import pytest
+from support import defined_in
 
 from mbtilib import DataWarning, InputError, metrics
 from mbtilib.core.metrics import SOFT_METRICS
 from mbtilib.llm.results import model_and_method
 from mbtilib.sources.corpus import read_corpus
 from mbtilib.sources.predictions import read_predictions
-from mbtilib.study import models
-from mbtilib.study.baseline_and_ceiling import noise_ceilings
+from mbtilib.study import claims, models
+from mbtilib.study.answer_distribution import pole_bias, score_distribution
+from mbtilib.study.baseline_and_ceiling import majority_scores, noise_ceiling, noise_ceilings
 from mbtilib.typeset.cells import as_cells
+
+polarisation = defined_in("03-models.ipynb")["polarisation"]
 
 
 def test_baseline_of_the_release(counted):
@@ -48,10 +52,10 @@ def test_a_trained_system_is_marked_and_counts_the_users_of_all_its_partitions()
 def test_a_user_with_several_answers_counts_once_in_a_share():
     once = predictions([("a", 1, 1, "ok"), ("b", 1, 0, "ok")])
     again = predictions([("a", 1, 1, "ok"), ("a", 2, 1, "ok"), ("a", 3, 1, "ok"), ("b", 1, 0, "ok")])
-    for summary in models.pole_bias, models.score_distribution:
+    for summary in pole_bias, score_distribution:
         pd.testing.assert_frame_equal(summary(again), summary(once))
     torn = predictions([("a", 1, 1, "ok"), ("a", 2, 0, "ok"), ("b", 1, 0, "ok")])
-    assert list(models.pole_bias(torn).loc[0, ["second", "sided"]]) == [0.5, 2]
+    assert list(pole_bias(torn).loc[0, ["second", "sided"]]) == [0.5, 2]
 
 
 def test_unreadable_hard_answer_is_a_class():
@@ -75,10 +79,10 @@ def test_unknown_ids_are_named():
 
 def test_distribution_and_bias_by_hand():
     table = predictions([(n, 1, value, "ok") for n, value in enumerate([0, 0.5, 0.75, 0.78])] + [(9, 1, None, "empty")])
-    spread = models.score_distribution(table)
+    spread = score_distribution(table)
     assert list(spread.sort_values("score")["answers"]) == [1, 0, 0, 0, 1, 0, 2, 0, 0]
-    assert list(models.polarisation(spread).loc[0, ["outer", "five"]]) == [0.25, 0.25]
-    assert list(models.pole_bias(table).loc[0, ["second", "sided", "neither"]]) == [2, 3, 2]
+    assert list(polarisation(spread).loc[0, ["outer", "five"]]) == [0.25, 0.25]
+    assert list(pole_bias(table).loc[0, ["second", "sided", "neither"]]) == [2, 3, 2]
 
 
 def scored(corpus, table, counted, metric):
@@ -111,18 +115,18 @@ def test_the_layouts_of_the_paper(counted):
     assert systems.shape == (24, 12)
     columns = [("", "model"), ("", "method"), ("E/I", "s_rmse"), ("E/I", "s_mae")]
     assert list(systems.iloc[0][columns]) == ["gpt-4o-mini", "zero-shot", 2.78, 2.17]
-    majority = models.majority_scores(counted.labels).set_index(["trait", "metric"])["value"]
+    majority = majority_scores(counted.labels).set_index(["trait", "metric"])["value"]
     assert list(majority["E/I"]) == pytest.approx([100 * 160 / 286, 100 * 160 / (160 + 286)])
 
 
 @pytest.mark.parametrize("values", [[1, 1.5, 2, 2, 2.5], [-3, 0, 0.5, 0.5], np.random.default_rng(0).normal(50, 9, 99)])
 def test_a_trait_with_its_own_scale_loses_no_answer_and_gets_no_pole(values):
     table = read_predictions(pd.DataFrame({"item": range(len(values)), "trait": "openness", "prediction": values}))
-    spread = models.score_distribution(table)
+    spread = score_distribution(table)
     assert spread["answers"].sum() == len(values) and spread["share"].sum() == pytest.approx(1)
     assert spread["score"] @ spread["share"] == pytest.approx(np.mean(values), rel=0.01)
     with pytest.warns(DataWarning, match="openness"):
-        assert models.pole_bias(table).empty and models.polarisation(spread).empty
+        assert pole_bias(table).empty and polarisation(spread).empty
 
 
 def test_only_a_prompting_method_is_taken_off_a_name():
@@ -137,14 +141,14 @@ def test_only_a_prompting_method_is_taken_off_a_name():
 
 def test_the_majority_by_hand():
     labels = pd.DataFrame({"trait": "E/I", "hard_label": list("EEEI")})
-    assert list(models.majority_scores(labels)["value"].round(1)) == [75.0, 42.9]
+    assert list(majority_scores(labels)["value"].round(1)) == [75.0, 42.9]
 
 
 def test_one_binnings_ceiling_is_the_same_alone_as_with_the_others(counted):
     fit = counted.fits["E/I"]
     together = noise_ceilings(fit, metrics.BINNINGS).set_index("bins")
     assert round(together.loc["release"].set_index("metric").loc["s_rmse", "value"], 1) == 1.4
-    pd.testing.assert_frame_equal(models.noise_ceiling(fit, "ten"), together.loc["ten"].reset_index(drop=True))
+    pd.testing.assert_frame_equal(noise_ceiling(fit, "ten"), together.loc["ten"].reset_index(drop=True))
 
 
 def test_the_baseline_heads_the_printed_table_and_one_system_beats_it(counted):
@@ -158,7 +162,25 @@ def test_distribution_and_bias_of_a_table_that_was_not_read_from_a_file():
     def answers(*values):
         return pd.DataFrame({"system": "a", "trait": "E/I", "prediction": values, "status": "ok", "labels": "soft"})
 
-    assert list(models.score_distribution(answers(0, 0.5, 0.5))["answers"]) == [1, 0, 0, 0, 2, 0, 0, 0, 0]
-    spread = models.score_distribution(answers(0, 0.5, 0.5, 0.75))
-    assert models.polarisation(spread).iloc[0].to_dict() == {"system": "a", "outer": 0.25, "five": 0.5}
-    assert list(models.pole_bias(answers(0, 0.5, 0.75, 1)).loc[0, ["second", "sided", "neither"]]) == [2, 3, 1]
+    assert list(score_distribution(answers(0, 0.5, 0.5))["answers"]) == [1, 0, 0, 0, 2, 0, 0, 0, 0]
+    spread = score_distribution(answers(0, 0.5, 0.5, 0.75))
+    assert polarisation(spread).iloc[0].to_dict() == {"system": "a", "outer": 0.25, "five": 0.5}
+    assert list(pole_bias(answers(0, 0.5, 0.75, 1)).loc[0, ["second", "sided", "neither"]]) == [2, 3, 1]
+
+
+def test_the_means_by_method_by_hand():
+    rows = [("a", "x", "E/I", 1), ("a", "x", "T/F", 3), ("a", "y", "E/I", 5), ("a", "y", "T/F", 6)]
+    scores = pd.DataFrame(rows, columns=["model", "method", "trait", "value"]).assign(metric="s_mae")
+    assert models.by_method(scores, "s_mae").to_dict("index") == {"a": {"x": 2, "y": 5.5}}
+
+
+@pytest.mark.slow
+def test_cells_are_found_by_the_printed_names_and_claims_lead_to_their_own_evidence(counted):
+    checked, evidence = claims.with_evidence("models", counted)
+    found = {claim.id for claim in checked if claim.source == "Table 5" and "S-RMSE" in claim.claim}
+    assert found == {claim.id for claim in checked if claim.source == "Table 5" and "/s_rmse" in claim.id}
+    assert len(found) > 96
+    of = {name: each for each in evidence for name in each.claims}
+    assert of["scale"].claims == ["scale"] and not of["scale"].exhibit
+    assert of["rq2/s-mae"].claims == ["rq2/s-mae"]
+    assert of["rq2/s-mae"].table.set_index("model").loc["all", "zero-shot"] == pytest.approx(2.415, abs=5e-4)

@@ -13,6 +13,7 @@ KEEP_TWITTER = "# ratings = ratings.query(\"source == 'twitter'\")", "ratings = 
 DROP_A_RATER = "# ratings = ratings.query(\"rater != 'A3'\")", "ratings = ratings.query(\"rater != 'A3'\")"
 
 
+@pytest.mark.filterwarnings("ignore:.*method gives ranks")
 def test_the_yardsticks_follow_the_ratings_that_are_kept_and_the_papers_scores_do_not(tmp_path, counted):
     changes = KEEP_TWITTER, DROP_A_RATER, ("wide = 15", "wide = 20")
     text = said(*run_edited(tmp_path, "03-models.ipynb", *changes).cells)

@@ -52,7 +52,7 @@ def _baseline(inputs: Inputs) -> Checks:
         cell = Statement(f"table-5/baseline/{trait}/{metric}", "Table 5", says)
         yield cell.number(value, found["release", trait, metric])
 
-    matched = {}
+    matched: dict[str, int] = {}
     for bins in BINNINGS:
         matched[bins] = sum(f"{found[bins, trait, metric]:.2f}" == value for trait, metric, value in printed)
     tally = pd.Series(matched).rename_axis("bins").to_frame("numbers_matched").assign(of=len(printed))

@@ -1,4 +1,4 @@
-"""For the notebook on the protocol: the leaderboard, and simulations and controls that check the protocol itself."""
+"""For the notebook on the protocol: scores under each binning, and simulations that check the protocol itself."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from mbtilib import metrics, stats
 from mbtilib.baselines import learners, train
 from mbtilib.baselines.learners import View
-from mbtilib.core.stats import LEVEL, POWER, averaged_t, binomial, paired_t, welch
+from mbtilib.core.stats import LEVEL, averaged_t, binomial, paired_t, welch
 from mbtilib.errors import DataWarning
 from mbtilib.scoring import compare
 from mbtilib.scoring.matching import CONSTANT, MEAN
@@ -23,7 +23,6 @@ from mbtilib.scoring.score import Scores, score
 from mbtilib.sources import partitions
 from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.tables import Source
-from mbtilib.text.features import groups  # noqa: F401 (the notebook calls it from here)
 
 FIXED = "fixed systems"
 NO_SIGNAL = "retrained, no signal"
@@ -34,15 +33,6 @@ BATCH = 100  # simulated pairs of systems that are held at once
 SELECTED_TERMS = 300  # in the control that selects words before splitting
 FEATURES = 20  # of a simulated system that is retrained
 RIDGE_PENALTY = 3000  # of such a system
-
-
-def ranking(scores: Scores, tests: pd.DataFrame, metric: str = "s_rmse") -> pd.DataFrame:
-    """The leaderboard, with p-values for the squared error from `tests = mbtilib.compare(..., against="constant")`."""
-    rows = tests[tests["test"] == compare.SQUARED]
-    overall = rows.drop_duplicates("a", keep="last")  # the mean over the traits, or the only trait
-    board = scores.leaderboard(metric)
-    p_values = overall.set_index("a")[["p_value", "p_holm"]].reindex(board["system"][board["value"].notna()])
-    return board.join(p_values, on="system")
 
 
 def by_binning(entries: pd.DataFrame) -> pd.DataFrame:
@@ -116,16 +106,6 @@ def false_alarms(splits: pd.DataFrame, *, draws: int = 1000, seed: int = 0) -> p
             }
             rows += [(null, name, outcome.p_value) for name, outcome in outcomes.items()]
     return _rejections(pd.DataFrame(rows, columns=["null", "test", "p_value"]))
-
-
-def detectable_error(comparison: pd.Series, reference_rmse: float) -> float:
-    """The fall in RMSE, as a share of `reference_rmse`, that a paired test would find four times in five.
-
-    The test is as precise as `comparison`, a row of `mbtilib.compare` for the squared error, and is taken as normal.
-    """
-    error = comparison["estimate"] / comparison["statistic"]
-    gap = (scipy.stats.norm.ppf(1 - LEVEL / 2) + scipy.stats.norm.ppf(POWER)) * error
-    return float(1 - np.sqrt(max(1 - gap / reference_rmse**2, 0)))
 
 
 def controls(corpus: Source | Corpus, splits: Source, *, seed: int = 0) -> tuple[Scores, pd.DataFrame]:

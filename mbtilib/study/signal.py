@@ -1,55 +1,29 @@
-"""Whether there is signal in the text, whether it carries to another source, and what else could give a score."""
+"""Whether there is signal in the text: a lead over the constant, a permutation test, and simulated raters."""
 
 import numpy as np
 import pandas as pd
 import scipy.stats
 
 from mbtilib import stats
-from mbtilib.baselines import learners, train
+from mbtilib.baselines import learners
 from mbtilib.core.bootstrap import estimated, interval
-from mbtilib.errors import InputError
 from mbtilib.scoring.averaging import average, measure_groups
 from mbtilib.scoring.compare import RETRAINING
-from mbtilib.scoring.matching import CONSTANT, MEAN
+from mbtilib.scoring.matching import CONSTANT
 from mbtilib.scoring.measure import METRICS, as_arrays
-from mbtilib.scoring.score import Scores, score
 from mbtilib.sources import partitions
 from mbtilib.sources.corpus import Corpus, read_corpus
-from mbtilib.sources.predictions import OK
 from mbtilib.sources.tables import Source
 
-NEIGHBOURS = 4
 PENALTY = 1.0  # of the ridge in the permutation test. It is fixed, so that no label has a say in it
-MOST_SOURCES = 10
 STYLE_SHARES = {"irrelevant style": 1.0, "half style, half noise": 0.5, "noise": 0.0}  # of a simulated error's variance
-
-
-def id_neighbours(corpus: Source | Corpus, splits: Source) -> pd.DataFrame:
-    """A control that reads no text: each test user gets the mean label of the four nearest training users in the file.
-
-    If these predictions beat the constant, the file's order leaks the labels. MbtiBench's ids count its rows.
-    """
-    corpus = read_corpus(corpus)
-    tables = []
-    for split, test in partitions.read_partitions(splits, corpus).items():
-        for trait, labels in corpus.soft.dropna(axis=1, how="all").items():
-            known = np.flatnonzero(~test & labels.notna())
-            new = np.flatnonzero(test & labels.notna())
-            start = (np.searchsorted(known, new) - NEIGHBOURS).clip(0, max(len(known) - 2 * NEIGHBOURS, 0))
-            around = known[start[:, None] + np.arange(min(2 * NEIGHBOURS, len(known)))]
-            nearest = np.abs(around - new[:, None]).argsort(axis=1, kind="stable")[:, :NEIGHBOURS]
-            guess = labels.to_numpy()[np.take_along_axis(around, nearest, axis=1)].mean(axis=1)
-            tables.append(
-                pd.DataFrame({"item": labels.index[new], "trait": trait, "prediction": guess, "split": split})
-            )
-    return pd.concat(tables, ignore_index=True).assign(system="id-neighbours", status=OK)
 
 
 def leads(entries: pd.DataFrame, system: str, *, seed: int = 0) -> pd.DataFrame:
     """A trained system's scores minus those of the system `constant`, from the `.entries` of `mbtilib.score`.
 
-    They are averaged over the traits and partitions. The 95% interval resamples the users in pairs, and is then doubled
-    to allow for the luck of training, as in `mbtilib.compare`.
+    The index names the metric. Each lead is averaged over the traits and partitions. Its 95% interval resamples the
+    users in pairs, and is then doubled to allow for the luck of training, as in `mbtilib.compare`.
     """
     entries = entries[entries["system"].isin([system, CONSTANT])]
     places, users = pd.factorize(entries["item"], sort=True)
@@ -66,23 +40,7 @@ def leads(entries: pd.DataFrame, system: str, *, seed: int = 0) -> pd.DataFrame:
 
     table = estimated(difference, len(users), seed=seed)
     widened = (table.sub(table["estimate"], axis=0) * np.sqrt(RETRAINING)).add(table["estimate"], axis=0)
-    return widened.reset_index(names="metric")
-
-
-def across_sources(corpus: Source | Corpus, *, seed: int = 0) -> Scores:
-    """Score the baselines on each source after training them on the others. `source` names the one left out."""
-    corpus = read_corpus(corpus)
-    sources = dict(enumerate(sorted(corpus.sources.unique()), start=1))
-    if not 2 <= len(sources) <= MOST_SOURCES:
-        raise InputError(f"Leaving a source out needs 2 to {MOST_SOURCES} sources; {corpus.name} has {len(sources)}.")
-    splits = partitions.to_table(pd.DataFrame({split: corpus.sources == name for split, name in sources.items()}))
-    table = train.baseline(corpus, splits=splits, seed=seed)
-    found = score(table[table["system"].isin([CONSTANT, table["system"].iloc[-1]])], corpus, splits=splits, seed=seed)
-    named = {str(split): name for split, name in sources.items()} | {MEAN: MEAN}
-    return Scores(
-        found.table.assign(source=found.table["split"].map(named)),
-        found.entries.assign(source=found.entries["split"].map(sources)),
-    )
+    return widened.rename_axis("metric")
 
 
 def any_signal(corpus: Source | Corpus, splits: Source, *, permutations: int = 999, seed: int = 0) -> pd.DataFrame:

@@ -131,7 +131,7 @@ def groups(table: pd.DataFrame) -> pd.DataFrame:
     Examples
     --------
     >>> table = pd.DataFrame({"feature": ["san", "francisco"], "kind": "word", "group": "san"})
-    >>> mbtilib.study.protocol.groups(table)["members"].tolist()
+    >>> mbtilib.text.features.groups(table)["members"].tolist()
     ['francisco, san']
     """
     members = table[table["group"] != ""].drop_duplicates(["feature", "kind"]).sort_values(["feature", "kind"])

@@ -417,13 +417,15 @@ def in_words(row: pd.Series, form: str = ".2f", *, value: str = "estimate") -> s
     Returns
     -------
     str
-        The estimate, with its interval in brackets.
+        The estimate, with its interval in brackets. If it has none, as with too few users, the brackets say so.
 
     Examples
     --------
     >>> mbtilib.stats.in_words(mbtilib.stats.paired_t([1, 3, 1, 3]), ".1f")
     '2.0 (95% interval 0.2 to 3.8)'
     """
+    if pd.isna(row["low"]) or pd.isna(row["high"]):
+        return f"{row[value]:{form}} (no interval)"
     return f"{row[value]:{form}} (95% interval {row['low']:{form}} to {row['high']:{form}})"
 
 

@@ -77,3 +77,7 @@ def test_the_t_test_over_reruns_and_a_shortcut_raise_the_most_false_alarms(split
     reruns, alarms = protocol.reruns([10], draws=100), protocol.false_alarms(splits, draws=40)
     assert reruns.loc[reruns["share"].idxmax(), "test"] == "t-test over reruns"
     assert alarms.loc[alarms["share"].idxmax(), "test"].startswith("shortcut")
+
+
+def test_an_estimate_from_too_few_users_is_put_in_words_without_an_interval():
+    assert mbtilib.stats.in_words(pd.Series({"estimate": 0.72, "low": np.nan, "high": np.nan})) == "0.72 (no interval)"

@@ -62,7 +62,7 @@ figures: $(READY)  ## Refresh the committed figures, ledger and executed noteboo
 	$(BIN)/python -m mbtilib.runner.gallery results/gallery.csv docs/gallery.md
 ifdef RAW  # Kaggle's raw users, for the analogue of Figure 5 and the leaderboard with extras. Needs `make ml`.
 	$(BIN)/mbtilib run your-corpus -p corpus "$(RAW)" --out results/kaggle
-	mkdir -p figures/kaggle && cp results/kaggle/figures/figure-05.* figures/kaggle/
+	mkdir -p figures/kaggle && cp results/kaggle/figures/cleaning.* figures/kaggle/
 	$(BIN)/mbtilib run protocol -p embeddings true -p weak "$(RAW)" --out results/kaggle
 	cp results/kaggle/figures/leaderboard.* figures/kaggle/
 endif

@@ -1,5 +1,7 @@
 """A real table for each plot to draw."""
 
+from pathlib import Path
+
 import pandas as pd
 
 from mbtilib import plots
@@ -13,7 +15,7 @@ FIGURES = [
     (plots.balance, "balance", "given_mean"),
     (plots.baseline, "baseline", "value"),
     (plots.cases, "figure-07", "soft_label"),
-    (plots.cleaning, "kaggle/figure-05", "macro_f1"),
+    (plots.cleaning, "kaggle/cleaning", "macro_f1"),
     (plots.confusion, "confusion", "probability"),
     (plots.consistency, "figure-17", "rmse"),
     (plots.convergence, "convergence", "converged"),
@@ -40,4 +42,6 @@ FIGURES = [
 
 
 def table_of(name):
-    return pd.read_csv(ROOT / f"figures/{name}.csv")
+    """The study saves no figure with some of the plots, so their tables are kept beside the tests."""
+    kept = Path(__file__).with_name("plots") / f"tables/{name}.csv"
+    return pd.read_csv(kept if kept.exists() else ROOT / f"figures/{name}.csv")

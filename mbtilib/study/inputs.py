@@ -15,7 +15,7 @@ from typing import Any
 import pandas as pd
 from IPython.display import display
 
-from mbtilib.caller import for_caller, listening, option
+from mbtilib.caller import for_caller, listening
 from mbtilib.core.fit import Fit
 from mbtilib.core.metrics import BINNINGS, Bins
 from mbtilib.core.panel import Panel
@@ -216,23 +216,6 @@ class Inputs:
         self._need_release("The self-reported types")
         return self_report.orders(self.corpus)
 
-    def choose_panels(
-        self, ratings: str | list[str], levels: Sequence[str], dimensions: Sequence[str], columns: Named = None
-    ) -> dict[str, Panel]:
-        """A user's ratings, or else MbtiBench's, without the MBTI dimensions that were not chosen.
-
-        `columns` may hold the arguments with which `mbtilib.softlabels` reads a table, such as `item` and `layout`.
-        """
-        if ratings:
-            with saying_how_it_is_read():
-                panels = read_ratings(ratings, levels or None, **columns or {})
-        else:
-            panels = self.panels
-        chosen = {trait: panel for trait, panel in panels.items() if trait in dimensions or trait not in DIMENSIONS}
-        if not chosen:
-            raise InputError(f"{ratings} has no ratings of {', '.join(dimensions)}. Change {option('dimensions')}.")
-        return chosen
-
     def choose_corpus(self, corpus: str, runs: Sequence[str] = (), columns: Named = None) -> Corpus:
         """The corpus to score `runs` against: a user's, or else MbtiBench.
 
@@ -277,14 +260,6 @@ class Inputs:
             scores = models.paper_scores(table, corpus, bins, unanswered="worst" if is_own else "release")
             tables.append(models.with_origin(scores, origin, len(corpus.users), with_read=is_own))
         return pd.concat(tables, ignore_index=True)
-
-    def answers(self, files: Sequence[str] = (), *, columns: Named = None) -> tuple[pd.DataFrame, str]:
-        """Predictions whose distribution is to be drawn, and what they are answers to. `columns` is as for `scores`."""
-        if files:
-            return read_many(files, **columns or {}), "your predictions"
-        if self.benchmark_predictions is not None:
-            return self.benchmark_predictions, "recorded replies on MbtiBench"
-        return bundled.expand(self.profile_answers), "recorded replies on the 300 Dreaddit posts, not on MbtiBench"
 
     def counts(self) -> dict[str, pd.DataFrame]:
         """Every table of `data/counts`."""

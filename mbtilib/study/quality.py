@@ -69,15 +69,6 @@ def as_it_is(corpus: Corpus, *, seed: int = 0) -> pd.DataFrame:
     return _scored({"cleaned": corpus.texts[sides.index]}, sides, seed).drop(columns=["fall", "fall_low", "fall_high"])
 
 
-def naming_own_type(corpus: Corpus) -> float:
-    """The share of users whose text holds their own four-letter type (Section 3.1.1), or NaN if there are no types."""
-    if not set(DIMENSIONS) <= set(corpus.soft):
-        return np.nan
-    letters = {name: corpus.hard[name].map(dict(enumerate(each.poles))) for name, each in DIMENSIONS.items()}
-    types = pd.DataFrame(letters).dropna().agg("".join, axis=1)
-    return float(np.mean([code in text.upper() for code, text in zip(types, corpus.texts[types.index], strict=True)]))
-
-
 def obstacle(raw: Corpus, cleaned: Corpus) -> str:
     """Why no classifier can be trained, if none can."""
     sides = _sides(raw, cleaned)

@@ -11,7 +11,7 @@ from collections.abc import Collection
 from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -29,16 +29,12 @@ from mbtilib.sources.output import slug, to_csv, write_csv, write_text
 from mbtilib.sources.ownership import check_outputs
 from mbtilib.study import claims
 from mbtilib.study.claims.row import Claim, counted
-from mbtilib.study.exhibits import parameters, parts, wording
+from mbtilib.study.exhibits import parameters, parts
 from mbtilib.study.exhibits.parameters import OWN_DATA
-from mbtilib.study.exhibits.wording import Caption
 from mbtilib.study.inputs import Inputs
 from mbtilib.typeset.cells import as_cells
 from mbtilib.typeset.latex import figure_float, table_floats
 from mbtilib.typeset.page import to_html
-
-if TYPE_CHECKING:
-    from mbtilib.study.exhibits.widgets import Explorer
 
 PACKAGES = ("mbtilib", "matplotlib", "numpy", "pandas", "papermill", "scikit-learn", "scipy", "seaborn", "statsmodels")
 NO_RELEASE = (
@@ -119,8 +115,6 @@ class Section:
         The study's data, each part of which is loaded when it is first used.
     simulated : bool
         True if the release is not at hand, so that whatever needs the posts uses a simulated example.
-    simulated_corpus : bool
-        True if the release is not at hand and the parameter `corpus` names no file to use in its place.
 
     Methods
     -------
@@ -183,7 +177,6 @@ class Section:
         is_offline = self.parameters.pop("offline") or name.startswith(OWN_DATA)
         self.inputs = Inputs(release.available(offline=is_offline))
         self.simulated = self.inputs.release is None
-        self.simulated_corpus = self.simulated and not self.parameters.get("corpus")
         if self.simulated and not name.startswith(OWN_DATA):
             say(NO_RELEASE)
 
@@ -191,7 +184,7 @@ class Section:
         self,
         name: str,
         table: pd.DataFrame,
-        title: str | Caption | None = None,
+        title: str = "",
         *,
         paper: str = "",
         simulated: bool = False,
@@ -225,7 +218,7 @@ class Section:
         layout : pandas.DataFrame, optional
             A table to print in place of `table`. The CSV file still has `table`, so the two may then differ.
         """
-        title, note, simulated = self._captioned(name, table, title, note, simulated)
+        title = _marked(title or name, simulated)
         exhibit = _exhibit("table", name, title, paper, note, ["csv", "tex"])
         table = _with_index(table)
         printed = table if layout is None else _with_index(layout)
@@ -260,7 +253,7 @@ class Section:
         name: str,
         axes: Any,
         table: pd.DataFrame | None = None,
-        title: str | Caption | None = None,
+        title: str = "",
         *,
         paper: str = "",
         simulated: bool = False,
@@ -293,7 +286,8 @@ class Section:
         """
         figure = figure_of(axes)
         formats = list(dict.fromkeys(["png", *self.parameters.get("formats", ())]))
-        title, note, simulated = self._captioned(name, table, title, f"{note} {warning}".strip(), simulated)
+        title = _marked(title or name, simulated)
+        note = f"{note} {warning}".strip()
         endings = [*formats, "tex"] if table is None else [*formats, "csv", "tex"]
         exhibit = _exhibit("figure", name, title, paper, note, endings)
         files = dict(zip(endings, self._hand_in(exhibit), strict=True))
@@ -326,7 +320,7 @@ class Section:
         simulated : bool, default False
             Whether it was found in the simulated example. If so, it is shown with a mark and is not recorded.
         """
-        display(_as_prose(f"{SIMULATED}. {text}" if simulated else text), metadata={"anchor": f"observation-{name}"})
+        display(_as_prose(_marked(text, simulated)), metadata={"anchor": f"observation-{name}"})
         if not simulated:
             self._observations[name] = " ".join(re.sub(r"(?m)^- |\*", "", text).split())  # without its markup
             self._save_record()
@@ -360,32 +354,6 @@ class Section:
     def end_part(self) -> None:
         """End the part that `begin_part` began. This call needs a cell of its own."""
         parts.run_cells()
-
-    def caption(self, name: str, /, **values: Any) -> Caption:
-        """Fill in one of the captions in `mbtilib/study/wording/`. Its first paragraph is the title."""
-        text, simulated = self._worded("caption", name, values)
-        title, _, note = text.partition("\n\n")
-        return Caption(title, " ".join(note.split()), simulated)
-
-    def conclude(self, name: str, /, **values: Any) -> None:
-        """Show what these results mean, in the words kept in `mbtilib/study/wording/`, and record it as a finding."""
-        text, simulated = self._worded("conclusion", name, values)
-        if text:
-            self.observe(name, text, simulated=simulated)
-
-    def explain(self, name: str, /, **values: Any) -> None:
-        """Show what these results mean, as `conclude` does, without recording a finding."""
-        if text := self.worded(name, **values):
-            say(text)
-
-    def worded(self, name: str, /, **values: Any) -> str:
-        """The text that `explain` would show, for a verdict or a warning."""
-        text, simulated = self._worded("conclusion", name, values)
-        return f"{SIMULATED}. {text}" if text and simulated else text
-
-    def explore(self, explorer: "Explorer") -> "Explorer":
-        """Hand in an explorer of the chosen corpus, which is marked if that corpus is the simulated example."""
-        return explorer.marked(SIMULATED) if self.simulated_corpus else explorer
 
     def finish(self, verdict: str = "") -> None:
         """Check this section's claims, show the verdicts, and record the run under `records/`.
@@ -427,25 +395,6 @@ class Section:
             text = json.dumps(record, indent=1, ensure_ascii=False, default=str)
             write_text(self._out / "records" / f"{self._section}.json", text)
 
-    def _worded(self, kind: str, name: str, values: dict[str, Any]) -> tuple[str, bool]:
-        """An entry's text, which may also use the parameters, and whether it speaks of the simulated example."""
-        entry = wording.entry(self.name, kind, name)
-        simulated = {None: False, "the release": self.simulated, "a corpus": self.simulated_corpus}[entry.needs]
-        return entry.fill({"parameters": self.parameters, "release_missing": self.simulated} | values), simulated
-
-    def _captioned(
-        self, name: str, table: pd.DataFrame | None, title: str | Caption | None, note: str, simulated: bool
-    ) -> Caption:
-        if isinstance(title, str):
-            caption = Caption(title, "", False)
-        elif title is None:
-            caption = self.caption(name, table=table)
-        else:
-            caption = title
-        simulated = simulated or caption.simulated
-        marked = f"{SIMULATED}. {caption.title}" if simulated else caption.title
-        return Caption(marked, f"{caption.note} {note}".strip(), simulated)
-
     def _hand_in(self, exhibit: dict[str, Any]) -> list[Path]:
         """Record an exhibit, and give the paths to save it under. None of them may be a file that a parameter names."""
         paths = [self._out / file for file in exhibit["files"]]
@@ -465,6 +414,10 @@ class Section:
         return hashes
 
 
+def _marked(text: str, simulated: bool) -> str:
+    return f"{SIMULATED}. {text}" if simulated else text
+
+
 def _verdicts(checked: list[Claim]) -> str:
     lines = ["These verdicts rest on the paper's own settings and data, whatever was changed above.", ""]
     for each in checked:
@@ -476,7 +429,7 @@ def _verdicts(checked: list[Claim]) -> str:
 
 def _with_index(table: pd.DataFrame | pd.Series) -> pd.DataFrame:
     """A table whose first columns are the named levels of its index, unless it has such columns already."""
-    table = pd.DataFrame(table)
+    table = table.to_frame() if isinstance(table, pd.Series) else table
     named = [name for name in table.index.names if name is not None and name not in table]
     return table.reset_index(named) if named else table
 

@@ -10,7 +10,7 @@ from mbtilib.sources.corpus import Corpus, read_corpus
 from mbtilib.sources.tables import Source
 from mbtilib.stats import with_share
 from mbtilib.text.counting import remembered, words_for_the_mark
-from mbtilib.text.rules import KINDS, MIN_WORDS, PATTERN, TYPE_CODE
+from mbtilib.text.rules import KINDS, MIN_WORDS, PATTERN
 
 
 @dataclass(frozen=True)
@@ -100,14 +100,3 @@ def _matches(corpus: Corpus) -> pd.Series:
             matches += [(at, kind, start, end, post[start:end]) for kind, start, end in find(post)]
         found.append(matches)
     return pd.Series(found, dtype=object)
-
-
-def plain_mentions(corpus: Corpus) -> dict[str, int]:
-    """Users with the bluntest leaks, by searches simple enough to repeat with grep."""
-    searches = {
-        "type code": TYPE_CODE,
-        "introvert or extravert": "(?i)introver|extr[ao]ver",
-        "MBTI or Myers": "(?i)mbti|myers",
-    }
-    texts = corpus.texts.astype(object)
-    return {name: int(texts.str.contains(pattern).sum()) for name, pattern in searches.items()}

@@ -121,5 +121,5 @@ def test_the_notebooks_take_runs(with_release, tmp_path):
     for name in "tables/table-05", "tables/table-09", "tables/table-10", "figures/figure-17", "figures/scores-ei":
         assert "mock" in (out / f"{name}.csv").read_text()
     assert "your run, 100% read" in (out / "tables/table-05.csv").read_text()
-    assert set(pd.read_csv(out / "tables/stress-paired.csv")["reading"]) == {"final"}
+    assert "by its final answer" in (out / "tables/stress-paired.tex").read_text()
     assert "other - soft" in (out / "tables/stress-paired.csv").read_text()

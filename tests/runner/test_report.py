@@ -273,9 +273,9 @@ def test_a_sweep_of_the_bins_shows_each_changed_figure_and_warns_of_mixed_ones(p
     page.goto((out / "index.html").as_uri())
     sources = page.locator("img").evaluate_all("all => all.map(each => each.getAttribute('src'))")
     assert set(sources) == {f"{run}/{file}" for run in ("1-release", "2-nine") for file in changed}
-    assert changed == {f"figures/{name}.png" for name in ("bins", "table-05-s-rmse", "table-05-s-mae")}
+    assert changed == {f"figures/{name}.png" for name in ("bins", "table-05-s-rmse")}
     exhibits = json.loads((out / "2-nine/records/models.json").read_text(encoding="utf-8"))["exhibits"]
     warned = {each["anchor"] for each in exhibits if "the others use nine bins" in each.get("note", "")}
-    assert warned == {"table-table-05", "figure-table-05-s-rmse", "figure-table-05-s-mae"}
+    assert warned == {"table-table-05", "figure-table-05-s-rmse"}
     gallery = pd.read_csv(out / "2-nine/gallery.csv", index_col="exhibit")["parameters"]
     assert "bins" in gallery["Table 5"] and "bins" not in gallery["Table 9"]

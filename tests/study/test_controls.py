@@ -9,7 +9,8 @@ import mbtilib
 from mbtilib import metrics
 from mbtilib.core import graded
 from mbtilib.labels.simulate import as_panel, graded_ratings, two_types
-from mbtilib.study import models, quality, signal, soft_labels
+from mbtilib.study import quality, signal, soft_labels
+from mbtilib.study.baseline_and_ceiling import noise_ceiling
 from mbtilib.study.claims.soft_labels import beyond_the_controls
 
 pytestmark = [pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning"), pytest.mark.usefixtures("split_once")]
@@ -64,7 +65,7 @@ def test_the_ceiling_is_what_knowing_the_simulated_trait_scores(slope):
     fit = mbtilib.paper_em(panel)
     labels = fit.table["soft_label"]
     expected = labels.groupby(np.digitize(traits, graded.NODES)).transform("mean")
-    found = models.noise_ceiling(fit).set_index("metric")["value"]
+    found = noise_ceiling(fit).set_index("metric")["value"]
     assert found["rmse"] == pytest.approx(metrics.rmse(labels, expected), rel=0.06)
     assert found["s_rmse"] == pytest.approx(metrics.s_rmse(labels, expected), rel=0.06)
 
@@ -78,41 +79,6 @@ def corpus_of(labels, cue, sources=2, seed=0):
     return pd.DataFrame({"id": range(len(labels)), "text": texts, "E/I": labels, "source": source.astype(str)})
 
 
-def test_only_the_control_gains_from_the_order_of_rows_and_only_where_it_leaks():
-    corpus = corpus_of(np.linspace(0, 1, 120), np.zeros(120), sources=1)
-    splits = mbtilib.split(corpus).query("split <= 4")
-    trained = mbtilib.baseline(corpus, splits=splits)
-    board = mbtilib.score([trained, signal.id_neighbours(corpus, splits)], corpus, splits=splits).leaderboard("rmse")
-    gains = 1 - board.set_index("system").eval("value / constant")
-    assert gains.pop("id-neighbours") > 0.9 and gains.max() < 0.03
-
-    mixed = corpus.sample(frac=1, random_state=0)
-    names = dict(zip(mixed["id"].astype(str), map(str, range(120)), strict=True))
-    mixed, splits = mixed.assign(id=range(120)), splits.assign(item=splits["item"].map(names))
-    again = trained.assign(item=trained["item"].map(names)).merge(
-        mbtilib.baseline(mixed, splits=splits), on=["system", "item", "split"]
-    )
-    assert len(again) == len(trained) and np.allclose(again["prediction_x"], again["prediction_y"], atol=1e-6)
-    control = mbtilib.score(signal.id_neighbours(mixed, splits), mixed, splits=splits).leaderboard("rmse").iloc[0]
-    assert control["value"] > control["constant"]
-
-
-def test_the_control_on_the_release(real):
-    scores = mbtilib.score(signal.id_neighbours(real.corpus, mbtilib.split(real.corpus)), real.corpus)
-    assert round(scores.leaderboard()["value"][0], 2) == 2.27
-
-
-def test_leads_are_paired_and_doubled():
-    rng = np.random.default_rng(0)
-    truth, guess = rng.random((2, 400))
-    corpus = pd.DataFrame({"id": range(400), "text": [f"post {n}" for n in range(400)], "E/I": truth})
-    table = pd.DataFrame({"item": range(400), "trait": "E/I", "prediction": guess, "system": "a"})
-    entries = mbtilib.score([table, table.assign(system="constant", prediction=0.5)], corpus).entries
-    found = signal.leads(entries, "a").set_index("metric").loc["mae"]
-    expected = mbtilib.stats.paired_t(abs(guess - truth), abs(0.5 - truth), inflation=4)
-    assert list(found) == pytest.approx(list(expected[["estimate", "low", "high"]]), abs=0.006)
-
-
 def test_the_permutation_test_keeps_its_level_even_if_the_source_shows_and_finds_a_signal():
     rng = np.random.default_rng(0)
     of_source = np.repeat([0, 5], 40)
@@ -124,16 +90,6 @@ def test_the_permutation_test_keeps_its_level_even_if_the_source_shows_and_finds
     labels = rng.random(80)
     corpus = corpus_of(labels, 10 * labels)
     assert signal.any_signal(corpus, mbtilib.split(corpus), permutations=99)["p_value"][0] == 0.01
-
-
-@pytest.mark.parametrize("travels", [True, False])
-def test_a_cue_that_means_the_opposite_in_another_source_does_not_travel(travels):
-    labels = np.random.default_rng(0).random(120)
-    corpus = corpus_of(labels, 10 * np.where(travels or np.arange(120) < 60, labels, 1 - labels))
-    entries = signal.across_sources(corpus).entries
-    lead = signal.leads(entries, "stack+traits").set_index("metric").loc["rmse"]
-    assert (lead["high"] < 0) == travels and (lead["low"] > 0) != travels
-    assert entries.groupby("source")["item"].nunique().tolist() == [60, 60]
 
 
 def test_cleaning_costs_only_what_was_leaked():

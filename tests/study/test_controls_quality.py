@@ -89,11 +89,10 @@ def test_labels_that_ignore_self_report_are_nearly_all_counted_as_new_and_share_
     assert 0 < (types.corrwith(soft) ** 2).mean() < 0.2  # not 0, because the types were chosen to fit the labels
 
 
-def test_the_searches_find_nothing_in_innocent_text_and_nobody_names_their_own_type():
+def test_the_searches_find_nothing_in_innocent_text():
     texts = ["I am an introspective intern with extra verve.", "My sister is an ESTJ."]
     corpus = read_corpus(pd.DataFrame({"type": "INFP", "posts": texts}))
     assert list(quality.users_matching(corpus.texts, quality.SEARCHES)) == [1, 0, 0, 0]
-    assert quality.naming_own_type(corpus) == 0
 
 
 @pytest.mark.parametrize(

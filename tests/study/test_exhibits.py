@@ -41,7 +41,7 @@ def test_the_leaderboard_names_its_metric_and_marks_the_control(study_results):
 def test_a_picture_of_the_dreaddit_posts_says_so_and_is_not_listed_as_the_papers(study_results):
     exhibits = json.loads((study_results / "records/models.json").read_text(encoding="utf-8"))["exhibits"]
     pictures = [each for each in exhibits if each["kind"] == "figure" and "Dreaddit" in each["title"]]
-    assert len(pictures) == 5 and not any(each["paper"] for each in pictures)
+    assert len(pictures) == 1 and not any(each["paper"] for each in pictures)
     assert all("This is not the paper's Figure" in each["note"] for each in pictures)
 
 

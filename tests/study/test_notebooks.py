@@ -72,14 +72,14 @@ def test_a_students_copy_runs_twice_in_one_kernel_with_no_release_and_no_network
     assert list(ledger.loc[["table-2", "figure-9", "algorithm-1"], "status"]) == ["reproduced", "reproduced", "not run"]
     exhibits = json.loads((tmp_path / "results/records/quality.json").read_text(encoding="utf-8"))["exhibits"]
     simulated = {each["files"][0] for each in exhibits if each.get("title", "").startswith("SIMULATED")}
-    assert {"figures/audit.png", "tables/corpus.csv"} <= simulated and "tables/table-02.csv" not in simulated
+    assert {"figures/audit.png", "figures/figure-05.png"} <= simulated and "tables/table-02.csv" not in simulated
     assert not on_standard_error(tmp_path / "results") and "Read " not in done.stderr
 
     check_pages(page, tmp_path / "results")
     check_counts(page, tmp_path / "results")
     gallery = pd.read_csv(tmp_path / "results/gallery.csv", index_col="exhibit")["note"]
     assert "is recomputed" not in gallery["Table 3"] and gallery["Figure 5"].startswith("SIMULATED")
-    assert set(pd.read_csv(tmp_path / "results/figures/power.csv")["entries"]) == {72, 286, 300}
+    assert "simulated" in set(pd.read_csv(tmp_path / "results/figures/power.csv")["data"])
     assert not {"self-report", "id-neighbours"} & set(pd.read_csv(tmp_path / "results/observations.csv")["id"])
 
 
@@ -96,17 +96,19 @@ def test_notebooks_take_a_users_own_files(tmp_path):
     ratings.mask(noise > 1).T.assign(age=30).rename_axis("who").to_excel(tmp_path / "ratings.xlsx")
     files = ["-p", "corpus", "own corpus.csv", "-p", "ratings", "ratings.xlsx", "-p", "runs", "mine.csv"]
     files += ["-p", "layout", "raters-in-rows", "-p", "rater", "who", "-p", "rating", "0*", "-p", "text_column", "said"]
-    done = cli("run", "quality", "soft-labels", "protocol", *files, "-p", "formats", "png", cwd=tmp_path)
+    refused = cli("run", "quality", "soft-labels", *files, cwd=tmp_path)
+    assert refused.returncode and "your-corpus" in refused.stderr
+    done = cli("run", "your-ratings", "your-corpus", *files, "-p", "formats", "png", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     assert "Left out: the column age" in done.stderr and "text from said" in done.stderr
     out = tmp_path / "results"
     assert "INFP" not in (out / "own/cleaned.jsonl").read_text(encoding="utf-8")
-    assert set(pd.read_csv(out / "figures/figure-05.csv")["stage"]) == {"raw", "type codes masked", "cleaned"}
+    assert set(pd.read_csv(out / "figures/cleaning.csv")["stage"]) == {"raw", "type codes masked", "cleaned"}
     assert pd.read_csv(out / "own/softlabels-graded.csv")["soft_label"].corr(corpus["openness"]) > 0.8
-    board = pd.read_csv(out / "tables/leaderboard.csv", index_col="system")
+    board = pd.read_csv(out / "tables/own-leaderboard.csv", index_col="system")
     assert board["openness"].idxmin() == "<b>$mine" and "data" not in board
-    assert "results/own/softlabels-paper.csv" in (out / "notebooks/02-soft-labels.html").read_text(encoding="utf-8")
-    assert "<b>" not in (out / "notebooks/05-protocol.html").read_text(encoding="utf-8")
+    assert "results/own/softlabels-paper.csv" in (out / "notebooks/your-ratings.html").read_text(encoding="utf-8")
+    assert "<b>" not in (out / "notebooks/your-corpus.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.slow
@@ -121,13 +123,19 @@ def test_plain_papermill_with_parameters_as_text(tmp_path):
         "figure-11",
         "figure-12",
     ]
-    assert "No label moves" in said(tmp_path / "done.ipynb") and "E/I" not in said(tmp_path / "done.ipynb")
+    assert "move by up to 0.00" in said(tmp_path / "done.ipynb") and "E/I" not in said(tmp_path / "done.ipynb")
     assert "<th>posts</th>" not in (tmp_path / "done.ipynb").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("path", SECTIONS.values(), ids=SECTIONS)
 def test_committed_executed_notebook_is_current(path):
     source, executed = (nbformat.read(each, 4).cells for each in (path, NOTEBOOKS / "executed" / path.name))
-    moved_down = [cell.source.replace("](lessons/", "](../lessons/") for cell in source]
-    assert moved_down == [cell.source for cell in executed if cell.id != "injected-parameters"]
+    moved_down = {cell.id: cell.source.replace("](lessons/", "](../lessons/") for cell in source}
+    ran = {cell.id: cell.source for cell in executed if cell.id != "injected-parameters"}
+    in_a_part = False
+    for name, text in moved_down.items():
+        in_a_part = in_a_part and ".end_part(" not in text
+        assert ran.pop(name, text if in_a_part else None) == text  # the cells of a skipped part are left out
+        in_a_part = in_a_part or ".begin_part(" in text
+    assert not ran
     assert not any(cell.get("outputs") for cell in source), "clear the outputs; `make figures` keeps the executed copy"

@@ -26,10 +26,6 @@ def test_the_classifier_is_scored_at_each_stage_and_on_each_trait(counted):
     assert list(quality.as_it_is(raw)["trait"]) == ["E/I", "S/N", "T/F", "J/P", "mean"]
 
 
-def test_the_planted_leaks_of_the_simulated_example_name_the_users_own_type(counted):
-    assert round(quality.naming_own_type(counted.corpus), 1) == 0.7
-
-
 @pytest.mark.parametrize("most", [40, 20_000])
 def test_a_folds_words_are_those_that_scikit_learn_would_choose_from_it_alone(most, monkeypatch):
     monkeypatch.setattr(quality, "MOST_WORDS", most)

@@ -7,7 +7,7 @@ import pandas as pd
 import papermill
 import pytest
 from editing import said
-from support import big_five, predictions
+from support import big_five, defined_in, predictions
 
 import mbtilib
 from mbtilib.display import SIMULATED
@@ -91,3 +91,17 @@ def test_with_no_labels_or_few_users_there_is_still_a_cleaned_copy(tmp_path, use
     _, skipped = run(tmp_path, big_five(users)[columns], min_words=10)
     assert skipped == [OWN_TYPE, CLASSIFIER, LEADERBOARD]
     assert len(mbtilib.read_corpus(tmp_path / "results/own/cleaned.jsonl").users) == users
+
+
+def share_naming_own_type(source):
+    corpus = mbtilib.read_corpus(source)
+    return defined_in("your-corpus.ipynb")["names_own_type"](corpus, corpus.hard).mean()
+
+
+def test_a_users_own_type_is_found_in_any_case_and_another_persons_is_not():
+    posts = pd.DataFrame({"type": ["INFP", "ESTJ"], "posts": ["us infps", "not an INFP"]})
+    assert share_naming_own_type(posts) == 0.5
+
+
+def test_raw_kaggle_users_name_their_type(other_data):
+    assert round(share_naming_own_type(other_data / "kaggle/raw_users.csv"), 2) == 0.89

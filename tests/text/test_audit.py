@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from mbtilib.text.audit import audit, find, plain_mentions
+from mbtilib.text.audit import audit, find
 
 CAUGHT = {
     "direct": "INFP|infp|INFPs|xNTP|ExxP|ENFP-A|INTJness|IS?J|NTs|introverts|Extroversion|ambivert|MBTI|Myers-Briggs",
@@ -33,7 +33,3 @@ def test_counts_by_user_and_in_total():
     assert result.users[["id", "words", "direct", "short"]].to_numpy().tolist() == [["007", 6, 2, 1], ["7", 100, 0, 0]]
     assert list(result.spans.iloc[0]) == ["007", 1, "direct", 3, 7, "INFP"]
     assert list(result.totals.set_index("kind").loc["direct", ["matches", "users"]]) == [2, 1]
-
-
-def test_what_is_left_in_the_release(real):
-    assert list(plain_mentions(real.corpus).values()) == [0, 42, 42]

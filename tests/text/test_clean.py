@@ -90,10 +90,6 @@ def test_cleaning_removes_a_planted_advantage():
     assert scores[0] == 100 and max(scores[1:]) < 60 and not len(audit(cleaned).spans)
 
 
-def test_raw_kaggle_users_name_their_type(other_data):
-    assert round(quality.naming_own_type(read_corpus(other_data / "kaggle/raw_users.csv")), 2) == 0.89
-
-
 def test_an_empty_corpus_never_replaces_a_file(tmp_path):
     (out := tmp_path / "cleaned.jsonl").write_text("earlier")
     with pytest.raises(InputError, match="min_words"):

@@ -1,7 +1,7 @@
 """The claims ledger: each printed number and checkable sentence of the paper, beside its recomputed value.
 
 Each section's module has a generator, `check`. It yields a table of evidence, and then the claims that rest on it.
-What is said of each claim is in `claims.toml`.
+A claim's words stand beside its check.
 """
 
 from importlib import import_module

@@ -1,14 +1,10 @@
 """A row of the ledger, and the ways to reach its status."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 import pandas as pd
-
-from mbtilib.study.exhibits.wording import template
 
 REPRODUCED = "reproduced"
 CONSISTENT = "consistent"
@@ -16,7 +12,6 @@ DIFFERS = "differs"
 INCONCLUSIVE = "inconclusive"
 NOT_RUN = "not run"
 NOT_RECOMPUTABLE = "not recomputable"
-ENTRIES = tomllib.loads(Path(__file__).with_name("claims.toml").read_text(encoding="utf-8"))
 STATUSES = {
     REPRODUCED: "Recomputed from the released files, the value rounds to the printed one, or the sentence holds.",
     CONSISTENT: "The claim agrees with the paper's own tables, which were not recomputed.",
@@ -32,7 +27,6 @@ WEIGHTS = {
 }
 NEEDS_RELEASE = "Needs the release: mbtilib fetch."
 NEEDS_LOGS = "Needs the authors' logs of the models' replies: mbtilib fetch --logs."
-NOTES = {name: " ".join(text.split()) for name, text in ENTRIES.pop("notes").items()}
 
 
 @dataclass(frozen=True)
@@ -129,51 +123,6 @@ class Evidence:
 
 
 Checks = Iterator[Evidence | Claim]
-
-
-def sentence(name: str, holds: bool | str | None, **values: object) -> Claim:
-    """The row of an entry in `claims.toml`. `holds` is true, false, None if it was not run, or a status."""
-    entry = ENTRIES[name]
-
-    def filled(key: str) -> str:
-        return " ".join(template(entry.get(key, "")).render(values, notes=NOTES).split())
-
-    if isinstance(holds, str):
-        status = holds
-    elif holds is None:
-        status = NOT_RUN
-    elif holds:
-        status = CONSISTENT if entry.get("from_paper") else REPRODUCED
-    else:
-        status = DIFFERS
-    was_run = holds is not None
-    says = filled("says")
-    return Claim(
-        id=filled("id") or name,
-        source=filled("source"),
-        paper=says,
-        recomputed=filled("found") if was_run else "",
-        status=status,
-        note=filled("note") if was_run else filled("needs"),
-        claim=says,
-        headline=entry.get("headline", False),
-        weight=entry.get("weight", "moderate") if status == DIFFERS else "",
-    )
-
-
-def number(name: str, printed: str, value: float | None, **values: object) -> Claim:
-    """The row of a printed number, which holds if `value` rounds to it. A value of None means that it was not run."""
-    decimals = len(printed.partition(".")[2])
-    gap = None if value is None else abs(value - float(printed)) * 10**decimals
-    holds = None if gap is None else gap <= 0.5 + 1e-6  # the gap is in units of the last printed digit
-    row = sentence(name, holds, **values)
-    kind = "cell" if row.source.startswith(("Table", "Figure")) else "sentence"
-    row = replace(row, paper=printed, kind=kind)
-    if gap is None:
-        return row
-    if row.status == DIFFERS and gap < 1:
-        row = replace(row, note=f"Off by one in the last digit. {row.note}".strip(), weight="minor")
-    return replace(row, recomputed=f"{value:.{decimals + 1}f}" if decimals else f"{value:g}")
 
 
 def above(low: float, high: float, *, holds_over: float = 0, fails_under: float = 0) -> str:

@@ -23,7 +23,7 @@ def run(
 ) -> None:
     """Run the study: figures, tables, the claims ledger and index.html.
 
-    Sections are start, quality, soft-labels, models, dreaddit and protocol; the default is all.
+    Sections are start, quality, soft-labels, models, dreaddit, protocol and reliability; the default is all.
     your-ratings and your-corpus analyse data of your own, and run only if you name them.
     -p sets a notebook parameter.
     """

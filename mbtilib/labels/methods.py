@@ -377,7 +377,8 @@ def graded_response(
     Notes
     -----
     The score and the soft label have 95% posterior intervals, which take the raters' fitted parameters as known. They
-    hold the truth 95% of the time on average, and less often for the most extreme items.
+    leave out the luck of which raters were hired, so they show the least uncertainty that a label has. With three
+    raters and a few dozen items, they held the mean of a large crowd about three times in four.
 
     References
     ----------

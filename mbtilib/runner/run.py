@@ -29,7 +29,8 @@ def run(
     Parameters
     ----------
     sections : sequence of str, default ()
-        The sections to run, from "start", "quality", "soft-labels", "models", "dreaddit" and "protocol", or from those
+        The sections to run, from "start", "quality", "soft-labels", "models", "dreaddit", "protocol" and "reliability", or
+        from those
         in `notebooks`. The default is all of them. "your-ratings" and "your-corpus" analyse data of your own, and run
         only if you name them. Sections that are left out keep their last results in `out`.
     parameters : mapping of str to object, optional

@@ -40,7 +40,6 @@ def explorers() -> None:
         ("ratings", explore.three_ratings(inputs.panels), "trait"),
         ("users", explore.users(inputs.corpus, show_text=True, simulated=False), "source"),
         ("one guess", explore.one_guess(inputs.labels), "trait"),
-        ("answer rule", explore.answer_rule(inputs.stress), "reading"),
         ("bins", explore.binnings(by_binning(entries), simulated=False), "bins"),
     ):
         times = []

@@ -29,10 +29,9 @@ def run(
     Parameters
     ----------
     sections : sequence of str, default ()
-        The sections to run, from "start", "quality", "soft-labels", "models", "dreaddit", "protocol" and "reliability", or
-        from those
-        in `notebooks`. The default is all of them. "your-ratings" and "your-corpus" analyse data of your own, and run
-        only if you name them. Sections that are left out keep their last results in `out`.
+        The sections to run, from "start", "quality", "soft-labels", "models", "dreaddit", "protocol" and
+        "reliability", or from those in `notebooks`. The default is all of them. "your-ratings" and "your-corpus"
+        analyse data of your own, and run only if you name them. Sections that are left out keep their last results.
     parameters : mapping of str to object, optional
         Values for the notebooks' parameters, by name. Each goes to every chosen notebook that has that parameter.
     out : str or pathlib.Path, default "results"

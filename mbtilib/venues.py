@@ -14,8 +14,14 @@ class Venue(NamedTuple):
     column: float
     page: float
 
+    @property
+    def is_slides(self) -> bool:
+        return self is SLIDES
 
-VENUES = {"acl": Venue(3.03, 6.3), "ieee": Venue(3.5, 7.16), "neurips": Venue(5.5, 5.5)}
+
+# Figures for slides have a size of their own. These widths, of the text on a wide Beamer slide, are for a run's LaTeX.
+SLIDES = Venue(5.5, 5.5)
+VENUES = {"acl": Venue(3.03, 6.3), "ieee": Venue(3.5, 7.16), "neurips": Venue(5.5, 5.5), "slides": SLIDES}
 DEFAULT = "acl"
 # In inches. The limits also catch widths that were given in points or millimetres.
 NARROWEST = 2

@@ -99,7 +99,7 @@ def baseline(
     ['constant', 'tfidf-words', 'tfidf-chars', 'style', 'guide', 'stack', 'stack+traits']
     """
     folder = None if out is None else Path(out)
-    users = read_corpus(corpus)
+    users = read_corpus(corpus).need_text()
     users.need_labels()
     counting.check_size(users)
     if predict is not None and splits is not None:

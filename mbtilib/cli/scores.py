@@ -10,7 +10,7 @@ from typer import Option
 import mbtilib
 from mbtilib.cli import options
 from mbtilib.cli.corpora import with_corpus
-from mbtilib.cli.terminal import note, save, save_or_print, show, show_scores
+from mbtilib.cli.terminal import note, save, save_or_print, show, show_scores, show_text
 from mbtilib.errors import InputError
 from mbtilib.sources.ownership import check_csv_outputs
 
@@ -82,15 +82,22 @@ def compare(
     by: options.By = None,
     scale: options.Scale = None,
     unanswered: UnansweredRule = "worst",
-    out: options.OutCsv = None,
+    out: Annotated[Path | None, Option(metavar="CSV", help="Write every test on every trait to this file.")] = None,
+    full: Annotated[bool, Option("--full", help="Print every test on every trait too.")] = False,
     **given: Any,
 ) -> None:
-    """Test whether systems differ: exact binomial, averaged t and paired squared error, with Holm's correction."""
+    """Test whether systems differ, and say so in one line for each pair, in the leaderboard's metric."""
     given = _for_scoring(given, predictions, [out])
     given |= {"systems": systems, "against": against, "view": view, "per_partition": per_partition}
     given |= {"untrained": untrained, "unanswered": unanswered}
     table = mbtilib.compare(predictions, by=by, scale=scale, **given)
     save(table, out)
+    show_text(table.attrs["report"])
+    # These two options change only the tests of single traits, so whoever gives one wants to see those.
+    if not (full or per_partition or view != "poles"):
+        note("`mbtilib compare --full` prints every test on every trait.")
+        return
+    show_text("")
     for (a, b), part in table.groupby(["a", "b"], sort=False):
         show(f"{a} minus {b}, with 95% intervals", part.drop(columns=["a", "b"]), most=len(part), digits=4)
 

@@ -21,6 +21,10 @@ def note(message: object) -> None:
     print(_CONTROLS.sub("?", str(message)), file=sys.stderr)
 
 
+def show_text(text: str) -> None:
+    print(_CONTROLS.sub("?", text))
+
+
 def format_table(title: str, table: "pd.DataFrame", most: int = 60, digits: int = 3) -> str:
     from mbtilib.display import rounded
 
@@ -44,11 +48,11 @@ def show_run(result: Any) -> None:
     from mbtilib.sources.predictions import OK
 
     if isinstance(result, Estimate):
-        print(_CONTROLS.sub("?", result.report))
+        show_text(result.report)
         return
     if len(result.scores):
         show("Scores, with the share of questions whose answer was read", result.scores)
-    print(_CONTROLS.sub("?", result.report))
+    show_text(result.report)
     if not result.complete:
         sys.exit(
             "Error: the run is incomplete. The same command asks again for what failed; the store's `failures` table "

@@ -157,7 +157,7 @@ def evaluate(
     settings = Settings(model, base_url, concurrency, temperature, max_tokens, timeout, constrain, extra_body)
     prompts = Prompts(templates, constrain=constrain)
     described = read_poles(poles)
-    corpus = read_corpus(corpus).with_traits(described)
+    corpus = read_corpus(corpus).need_text().with_traits(described)
     traits = choose_traits(corpus, dimensions, described, scale)
     prompts.check(method, traits)
     if cut_posts is None:

@@ -4,9 +4,12 @@ A plot takes a table and an optional `ax`. It draws on the given axes, or else o
 plot with several panels takes and returns an array of axes. Every plot fits its text to the room that it has, and warns
 with `DataWarning` if it cannot.
 
+Where a plot shows one of mbtilib's results, it takes that result in place of a table: `histograms` takes the result of
+`softlabels`, `kappa` that of `agreement`, `leaderboard` that of `score`, and `mapping` a fit, for example.
+
 A plot raises `InputError` if the table is empty, lacks a column that is needed or has text in place of numbers, or if
 `ax` holds too few axes. A run saves each figure's table beside it as CSV, and that table redraws it. `save` writes any
-figure at the width of a paper's column or page.
+figure at the width of a paper's column or page, or for a slide.
 """
 
 from mbtilib.plots.corpus import audit, cleaning

@@ -3,12 +3,13 @@
 import pandas as pd
 from matplotlib.axes import Axes
 
+from mbtilib.plots import results
 from mbtilib.plots.drawing import GUIDE, bars, dots
 from mbtilib.plots.names import in_own_words
 from mbtilib.plots.panels import one_panel, plot_of
 
 
-@plot_of("kind source", numbers="share")
+@plot_of("kind source", numbers="share", prepare=results.for_audit)
 def audit(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Plot the share of each source's users whose posts hold each kind of leakage and noise.
 
@@ -16,9 +17,11 @@ def audit(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
     Parameters
     ----------
-    table : DataFrame
+    table : DataFrame or the result of `audit`
         There is a row for each `kind` of leakage or noise and each `source` of users. `share` is the share of those
         users who show it, from 0 to 1. The optional `low` and `high` give an interval.
+
+        Given the result of `mbtilib.audit`, the plot shows all the users together.
     ax : Axes, optional
         The axes to draw on.
     """

@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from mbtilib.core.stats import LEVEL, POWER
 from mbtilib.display import display_name, own_words
 from mbtilib.errors import InputError
+from mbtilib.plots import results
 from mbtilib.plots.drawing import GREY, GUIDE, LINES, benchmarks, colour, dots, look, points, rows
 from mbtilib.plots.names import apart, display_names, in_own_words
 from mbtilib.plots.panels import AxesArray, one_panel, panels, plot_of, with_columns
@@ -37,7 +38,7 @@ def balance(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@plot_of("system trained", numbers="users value constant")
+@plot_of("system trained", numbers="users value constant", prepare=results.for_leaderboard)
 def leaderboard(
     table: pd.DataFrame, ax: Axes | None = None, *, metric: str = "", reported: tuple[str, float] | None = None
 ) -> Axes:
@@ -48,12 +49,12 @@ def leaderboard(
 
     Parameters
     ----------
-    table : DataFrame
+    table : DataFrame or the result of `score`
         There is a row for each `system`, as from `score(...).leaderboard()`. It says whether the system was `trained`
         on the labels, on how many `users` it was scored, its score (`value`), and the `constant`'s score. The optional
         `low` and `high` give an interval, and `read` the share of those users for whom it answered. An optional
         `ceiling` is the best score that the raters' errors allow, and an optional `control` is true for a system that
-        reads no text.
+        reads no text. An optional `reported` is true for one of the paper's systems.
     ax : Axes, optional
         The axes to draw on.
     metric : str, optional
@@ -67,7 +68,8 @@ def leaderboard(
     scored = with_columns(table.dropna(subset="value"))
     # `row` gets the name of each row's group. It stays blank if the scores are not by group.
     board = apart(scored.assign(row=""), "row", "system").reset_index(drop=True)
-    by_group = board.groupby("row", sort=False)["users"]
+    is_reported = board.get("reported", pd.Series(False, index=board.index)).eq(True)
+    by_group = board["users"].mask(is_reported, 0).groupby(board["row"], sort=False)  # those rows have no constant
     groups = by_group.ngroups
 
     is_ranked = pd.concat([has_rank(part) for _, part in board.groupby("row")])
@@ -85,7 +87,7 @@ def leaderboard(
         board = board.assign(look=names.mask(is_control, names + " (control)"))
     else:
         kinds = board["trained"].map({True: "Trained on labels", False: "Not trained on labels"})
-        kinds = kinds.fillna("Training not stated")
+        kinds = kinds.fillna("Training not stated").mask(is_reported, "As reported; saw no labels")
         board = board.assign(row=names, look=kinds.mask(is_control, "Control: reads no text"))
     if reported:
         system, score = reported
@@ -192,7 +194,7 @@ def selection(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     return dots(named, "trait", "r", "selected", ax, xlabel="Test correlation with shuffled labels")
 
 
-@plot_of("trait feature kind", numbers="r p_fdr")
+@plot_of("trait feature kind", numbers="r p_fdr", prepare=results.for_features)
 def features(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Plot the correlations of some features of the text with each trait.
 
@@ -203,6 +205,8 @@ def features(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
         `word` or `n-gram` is shown in quotation marks. `r` is its correlation with the label, and its point is filled
         if `p_fdr`, the p-value corrected for the false discovery rate, is below 0.05. The optional `low` and `high`
         give an interval.
+
+        Of a table with over 40 rows for a trait, such as the whole result, only each trait's strongest are drawn.
     ax : array-like of Axes, optional
         The axes to draw on, one for each trait.
     """

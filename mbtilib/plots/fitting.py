@@ -2,6 +2,7 @@
 
 import textwrap
 import warnings
+from copy import deepcopy
 from itertools import pairwise
 from math import ceil, inf
 from typing import Any, NamedTuple
@@ -59,9 +60,10 @@ class Sheet(Figure):
             self.is_fitted = False
         Figure.stale.fset(self, stale)  # type: ignore[attr-defined]
 
-    def arrange(self, width: float, height: float | None = None) -> None:
+    def arrange(self, width: float, height: float | None = None, columns: int | None = None) -> None:
         """Put the panels into a grid that suits this width. By default the figure is as tall as they need."""
-        columns = self.columns if width > WIDE else max(self.columns // 2, 1)
+        if columns is None:
+            columns = self.columns if width > WIDE else max(self.columns // 2, 1)
         rows = ceil(len(self.panels) / columns)
         grid = self.add_gridspec(rows, columns)
         for at, ax in enumerate(self.panels):
@@ -70,6 +72,14 @@ class Sheet(Figure):
             height = min(0.3 + rows * self.panel_height, _TALLEST_SHEET)
         self.arranged_width = width
         self.set_size_inches(width, height)
+
+
+def copy_of(figure: Figure) -> Figure:
+    """A copy that no window or notebook shows."""
+    with plt.ioff():
+        copy = deepcopy(figure)
+        plt.close(copy)
+    return copy
 
 
 def label_once(axes: Any) -> None:
@@ -100,6 +110,12 @@ def add_legend(axes: Any) -> None:
 
 def fit(axes: Any, *, may_grow: bool) -> None:
     """Resize and wrap the text of these axes until it fits. Subplots are given a layout engine, to keep them so."""
+    if not try_to_fit(axes, may_grow=may_grow):
+        warn(f"The plot's text does not fit at {SMALLEST} pt. Give it more room, or fewer rows or panels.")
+
+
+def try_to_fit(axes: Any, *, may_grow: bool) -> bool:
+    """The same as `fit`, but the result says whether the text fits."""
     figure = axes[0].get_figure(root=True)
     _give_layout_engine(figure)
     with_row_names = [ax for ax in axes if _has_row_names(ax)]
@@ -112,8 +128,8 @@ def fit(axes: Any, *, may_grow: bool) -> None:
             _wrap_row_names(ax, room_for_names / len(with_row_names))
         if _lay_out(axes, may_turn=step.largest == SMALLEST):
             figure.is_fitted = True
-            return
-    warn(f"The plot's text does not fit at {SMALLEST} pt. Give it more room, or fewer rows or panels.")
+            return True
+    return False
 
 
 def _vertical_scale(ax: Any) -> tuple[tuple[float, float], list[str]]:

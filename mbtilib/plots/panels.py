@@ -21,21 +21,25 @@ _INTERVALS = (("low", "high"), ("constant_low", "constant_high"))
 
 AxesArray = np.ndarray
 Draw = Callable[[pd.DataFrame, Axes], object]
+Prepare = Callable[[Any, dict[str, Any]], Any]
 Plot = TypeVar("Plot", bound=Callable[..., Any])
 
 
-def plot_of(names: str = "", *, numbers: str = "") -> Callable[[Plot], Plot]:
+def plot_of(names: str = "", *, numbers: str = "", prepare: Prepare | None = None) -> Callable[[Plot], Plot]:
     """What every plot does around its drawing: it checks the table for these columns, adds a legend, and fits the text.
 
     `names` lists the columns that say what a row is, and `numbers` those that are drawn, with spaces between them.
+    `prepare` makes that table of a result such as a fit, and is also given the plot's options.
     A new figure gets the house look. Given axes keep their owner's.
     """
 
     def decorate(plot: Plot) -> Plot:
         @wraps(plot)
-        def draw(table: pd.DataFrame, ax: Any = None, **options: Any) -> Any:
+        def draw(table: Any, ax: Any = None, **options: Any) -> Any:
             plt.draw_if_interactive()  # starts Jupyter's backend, whose own settings would be undone along with ours
             is_new_figure = ax is None
+            if prepare:
+                table = prepare(table, options)
             table = with_columns(table, *names.split(), numbers=numbers)
             with mpl.rc_context(house_settings() if is_new_figure else {}):
                 drawn = plot(table, ax, **options)

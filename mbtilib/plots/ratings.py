@@ -10,6 +10,7 @@ from matplotlib.collections import LineCollection
 from mbtilib.core.raters import GATE_ACCURACY, GATE_KAPPA
 from mbtilib.display import own_words
 from mbtilib.errors import InputError
+from mbtilib.plots import results
 from mbtilib.plots.drawing import AS_GIVEN, GREY, GUIDE, bars, bubbles, colour, dots, heatmap, look, rows, soft_axis
 from mbtilib.plots.names import apart, in_own_words
 from mbtilib.plots.panels import AxesArray, new_axes, one_panel, panels, plot_of, with_columns
@@ -22,13 +23,13 @@ _MOST_RATERS = 6
 _MOST_LEVELS = 7
 
 
-@plot_of("trait rater", numbers="accuracy")
+@plot_of("trait rater", numbers="accuracy", prepare=results.for_rater_accuracy)
 def rater_accuracy(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Plot each rater's accuracy against the paper's threshold of 0.8, as in its Table 2.
 
     Parameters
     ----------
-    table : DataFrame
+    table : DataFrame or the result of `agreement`
         There is a row for each `trait` and `rater`, as in `agreement(...).raters`, with an `accuracy` from 0 to 1. An
         optional `level`, such as E+, splits the accuracy by the rating that was given. The optional `low` and `high`
         give an interval.
@@ -46,7 +47,7 @@ def rater_accuracy(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArra
     return panels(table, "trait", draw, ax, height=height, sharex=True, sharey=False)
 
 
-@plot_of("trait on", numbers="estimate")
+@plot_of("trait on", numbers="estimate", prepare=results.for_kappa)
 def kappa(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Plot Fleiss' kappa on the poles and on the levels, against the paper's threshold of 0.45.
 
@@ -54,7 +55,7 @@ def kappa(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
     Parameters
     ----------
-    table : DataFrame
+    table : DataFrame or the result of `agreement`
         This is a table such as `agreement(...).coefficients`, with or without groups. It has the `estimate` of kappa
         for each `trait`, and `on` says whether that is for the `poles`, such as E or I, or for the finer `levels`, such
         as E+ or E-. The optional `low` and `high` give an interval. If there is a column `statistic`, only its rows for
@@ -89,7 +90,7 @@ def label_shifts(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     return bars(table, "trait", "first", "source", ax, xlabel="Dimension", ylabel="Users rated E, S, T or J")
 
 
-@plot_of("panel trait pattern group", numbers="items soft_label of low high")
+@plot_of("panel trait pattern group", numbers="items soft_label of low high", prepare=results.for_mapping)
 def mapping(table: pd.DataFrame, ax: AxesArray | None = None, *, unit: str = "item") -> AxesArray:
     """Plot the soft label of each rating pattern, and the items in each fifth of the scale, as in the paper's Figure 6.
 
@@ -98,10 +99,12 @@ def mapping(table: pd.DataFrame, ax: AxesArray | None = None, *, unit: str = "it
 
     Parameters
     ----------
-    table : DataFrame
+    table : Fit or DataFrame
         The rows are all of one `trait`, and `items` counts the items in each. A row whose `panel` is `a` has a
         `pattern` and its `soft_label`. A row whose `panel` is `b` names a fifth in `group`, gives the number of all
         items in `of`, and has an interval for the fifth's share of them in `low` and `high`.
+
+        The result of `paper_em`, `dawid_skene` or `graded_response` can be given in place of that table.
     ax : array-like of Axes, optional
         The axes to draw on, one for each of the two panels.
     unit : str, default "item"
@@ -115,7 +118,7 @@ def mapping(table: pd.DataFrame, ax: AxesArray | None = None, *, unit: str = "it
     return axes
 
 
-@plot_of("trait rater class level", numbers="probability")
+@plot_of("trait rater class level", numbers="probability", prepare=results.for_confusion)
 def confusion(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Plot each rater's chance of giving each level to an item of each true class.
 
@@ -123,9 +126,11 @@ def confusion(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
     Parameters
     ----------
-    table : DataFrame
+    table : Fit, list or dict of Fit, or DataFrame
         There is a row for each `trait`, `rater`, true `class` and `level`, which is a rating such as E+. `probability`
         is the chance of that rating, from 0 to 1.
+
+        The result of `paper_em` or `dawid_skene` can be given in place of that table, or one for each trait.
     ax : array-like of Axes, optional
         The axes to draw on, one for each trait.
     """
@@ -142,15 +147,17 @@ def confusion(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     return panels(table, "trait", draw, ax, height=0.3 + 0.19 * most_rows, columns=columns, sharey=False)
 
 
-@plot_of("trait pattern", numbers="soft_label")
+@plot_of("trait pattern", numbers="soft_label", prepare=results.for_cases)
 def cases(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Plot a few items, each with its ratings above the soft label that they become, as in the paper's Figure 7.
 
     Parameters
     ----------
-    table : DataFrame
+    table : Fit or DataFrame
         There is a row for each item, with its `trait`, its `soft_label` from 0 to 1, and its `pattern`. The pattern is
         the item's ratings with spaces between them, such as `E+ E- E-`.
+
+        Given a fit, the plot shows the three items whose labels lie nearest to 0.1, 0.5 and 0.9.
     ax : array-like of Axes, optional
         The axes to draw on, one for each item.
     """
@@ -185,15 +192,17 @@ def cases(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     return panels(table.assign(case=table.index), "case", draw, ax, height=0.6 + 0.26 * raters)
 
 
-@plot_of("trait", numbers="soft_label converged items")
+@plot_of("trait", numbers="soft_label converged items", prepare=results.for_convergence)
 def convergence(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Plot each soft label at the point where EM was stopped, against the label that EM converges to.
 
     Parameters
     ----------
-    table : DataFrame
+    table : Fit, list or dict of Fit, or DataFrame
         There is a row for each `trait` and pair of labels. `soft_label` is the label at the stop, and `converged` is
         the label after EM has run until nothing changes. The number of `items` with that pair sets the mark's area.
+
+        The result of `paper_em` can be given in place of that table, or one for each trait.
     ax : array-like of Axes, optional
         The axes to draw on, one for each trait.
     """
@@ -230,15 +239,18 @@ def against_chance(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArra
     return panels(table, "trait", draw, ax, height=1.4)
 
 
-@plot_of("trait method fifth", numbers="share")
+@plot_of("trait method fifth", numbers="share", prepare=results.for_histograms)
 def histograms(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Plot how each method's soft labels are spread over the fifths of the scale, as in the paper's Figure 6b.
 
     Parameters
     ----------
-    table : DataFrame
+    table : DataFrame, Fit, or a list or dict of those
         There is a row for each `trait`, labelling `method` and `fifth`, which is given by its middle, from 0.1 to 0.9.
         `share` is the share of the items whose label lies in that fifth.
+
+        The result of `softlabels`, or a fit, can be given in place of that table. To set methods side by side, name
+        them in a dict, as in `{"vote": labels, "paper": fit}`.
     ax : array-like of Axes, optional
         The axes to draw on, one for each trait.
     """
@@ -266,7 +278,9 @@ def held_out(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     return dots(table, "trait", "gain", "method", ax, xlabel="Gain in log-likelihood per hidden rating")
 
 
-@plot_of("trait inverted", numbers="lower_rating higher_rating lower_label higher_label")
+@plot_of(
+    "trait inverted", numbers="lower_rating higher_rating lower_label higher_label", prepare=results.for_inversions
+)
 def inversions(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
     """Plot each rating pattern's label against its mean rating, and join the pairs that are the wrong way round.
 
@@ -275,10 +289,12 @@ def inversions(table: pd.DataFrame, ax: AxesArray | None = None) -> AxesArray:
 
     Parameters
     ----------
-    table : DataFrame
+    table : Fit, list or dict of Fit, or DataFrame
         There is a row for each `trait` and each such pair of patterns. `lower_rating` and `higher_rating` are their
         mean ratings, and `lower_label` and `higher_label` their soft labels, all from 0 to 1. `inverted` is true for an
         inverted pair.
+
+        A fit can be given in place of that table, or one for each trait.
     ax : array-like of Axes, optional
         The axes to draw on, one for each trait.
     """

@@ -1,7 +1,6 @@
-"""Writing a figure to files, at the width of a paper's column or page."""
+"""Writing a figure to files, at the width of a paper's column or page, or for a slide."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,8 @@ from matplotlib.figure import Figure
 
 from mbtilib import venues
 from mbtilib.errors import InputError, check_known
-from mbtilib.plots.fitting import Sheet, fit, label_once
+from mbtilib.plots import slides
+from mbtilib.plots.fitting import Sheet, copy_of, fit, label_once
 from mbtilib.plots.style import COLUMN, HOUSE, PAGE, WIDE, house_settings
 from mbtilib.sources.output import replacing
 
@@ -52,16 +52,20 @@ def save(
     also be a matplotlib figure of your own. A copy is saved, and the figure itself stays as it is. The
     result is the path of the file. A `DataWarning` says if the text cannot fit at that size.
 
+    With `venue="slides"`, the figure is 12 by 6 inches, which fills a wide slide under its title. Its smallest type is
+    18 pt or more. A figure that holds too much for that gets the largest type that fits, and a `DataWarning` says if
+    that is under 14 pt.
+
     Parameters
     ----------
     plot : Axes, array-like of Axes, or Figure
         What a plot returned. The whole figure that holds the axes is saved.
     path : str or Path
         The file to write. Its ending chooses the format: `.pdf`, `.png`, `.svg` or `.eps`.
-    venue : {"acl", "ieee", "neurips"} or pair of float, default "acl"
+    venue : {"acl", "ieee", "neurips", "slides"} or pair of float, default "acl"
         The kind of paper, or the widths of its column and its page in inches.
     width : {"column", "page"}, default "column"
-        Whether the figure fills one column, or the whole width of the text.
+        Whether the figure fills one column, or the whole width of the text. A slide has only one column.
     height : float, optional
         The height in inches. By default a figure that a plot made is as tall as its panels need. Any other figure keeps
         its shape if it gets narrower, and its height if it gets wider. Either grows taller if its labels need that.
@@ -75,15 +79,16 @@ def save(
     figure = figure_of(plot)
     file = Path(path).expanduser()
     kind = file.suffix.removeprefix(".").lower()
-    widths = venues.widths(venue)._asdict()
+    place = venues.widths(venue)
+    widths = place._asdict()
     check_known("file ending", kind, _FORMATS)
     check_known("width", str(width), widths)
     if height is not None and not (isinstance(height, Real) and 0.5 <= height <= venues.WIDEST):
         raise InputError(f"The height cannot be {height!r}. Give a number of inches, from 0.5 to {venues.WIDEST}.")
-    with plt.ioff():
-        copy = deepcopy(figure)
-        plt.close(copy)
-    _write(copy, {kind: file}, widths[width], height)
+    if place.is_slides:
+        _write_for_slides(figure, {kind: file}, height)
+    else:
+        _write(copy_of(figure), {kind: file}, widths[width], height)
     return file
 
 
@@ -96,6 +101,9 @@ def write_files(figure: Figure, files: dict[str, Path], venue: venues.Venue, sta
     our_widths = [figure.arranged_width] if isinstance(figure, Sheet) else [COLUMN, PAGE]
     if stamp:
         figure.supxlabel(stamp, color="#B00020", wrap=True)
+    if venue.is_slides:
+        _write_for_slides(figure, files, None)
+        return
     if width in our_widths:
         _write(figure, files, venue.page if width > WIDE else venue.column, None)
         return
@@ -124,6 +132,14 @@ def _write(figure: Figure, files: dict[str, Path], width: float, height: float |
             fit(visible, may_grow=height is None)
         figure.set_layout_engine(None)
         _save_each(figure, files)
+
+
+def _write_for_slides(figure: Figure, files: dict[str, Path], height: float | None) -> None:
+    with plt.rc_context(house_settings() | _EXACT):
+        small = slides.laid_out(figure, height or slides.HEIGHT)
+        for kind, path in files.items():
+            with replacing(path) as scratch:
+                slides.save_enlarged(small, scratch, kind, _FORMATS[kind])
 
 
 def _save_each(figure: Figure, files: dict[str, Path]) -> None:

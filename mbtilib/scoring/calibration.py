@@ -41,7 +41,8 @@ def calibrate(
     predictions : path, DataFrame or list of them
         These are files, run folders or tables of raw scores, laid out as for `score`.
     corpus : path, DataFrame or Corpus, optional
-        The scores are mapped to this corpus's labels. The default is MbtiBench.
+        The scores are mapped to this corpus's labels. It needs no text, so the result of `softlabels` will do. The
+        default is MbtiBench.
     item : str, optional
         This column of the predictions names the users, if the headings leave that open.
     prediction : str or list of str, optional

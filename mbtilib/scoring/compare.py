@@ -11,6 +11,7 @@ from mbtilib import stats
 from mbtilib.caller import option
 from mbtilib.core.stats import Outcome, averaged_t, paired_t
 from mbtilib.errors import InputError, check_known, some, warn
+from mbtilib.scoring import gaps
 from mbtilib.scoring.matching import ALL, CONSTANT, MEAN, in_partitions, judged, split_name
 from mbtilib.scoring.measure import VIEWS, ScaleEnds, Unanswered
 from mbtilib.scoring.ranking import ENOUGH
@@ -54,7 +55,8 @@ def compare(
     predictions : path, DataFrame or list of them
         These are files, run folders or tables, as for `score`.
     corpus : path, DataFrame or Corpus, optional
-        The predictions are scored against this corpus's labels. The default is MbtiBench.
+        The predictions are scored against this corpus's labels. It needs no text, so the result of `softlabels` will
+        do. The default is MbtiBench.
     item : str, optional
         This column of the predictions names the users, if the headings leave that open.
     prediction : str or list of str, optional
@@ -83,7 +85,8 @@ def compare(
     seed : int, default 0
         It seeds the partitions, if they are made here.
     scale : str or pair of float, optional
-        These are the two ends of a scale that is not MBTI's, such as `(1, 5)`.
+        These are the two ends of a scale that is not MBTI's, such as `(1, 5)`. With the result of `softlabels`, give
+        them if the predictions are on the raters' scale and not from 0 to 1.
     unanswered : {"worst", "release"}, default "worst"
         This is the error of a prediction that was not given, as for `score`.
 
@@ -95,6 +98,10 @@ def compare(
         as a share. `paired squared error` is on the scale from 0 to 1, and is also given for the mean over the traits,
         on the `n` users who have every trait. In the summary its standard error is doubled unless both systems
         are known to be untrained. `p_holm` corrects each test for all the pairs, traits and groups.
+
+        `attrs["report"]` has one line in words for each pair. It gives their gap in the metric of
+        `Scores.leaderboard`, averaged over the traits, with an interval that allows for training in the same way.
+        `pandas.DataFrame(table.attrs["gaps"])` has the numbers in those lines.
 
     Raises
     ------
@@ -135,18 +142,27 @@ def compare(
     trained[_named(untrained or [], list(trained.index))] = False
     pairs = _pairs(list(trained.index), systems, against)
     tables = {}
+    headlines = []
     for group, entries in found.groups.items():
         compared = entries[entries["system"].isin(np.ravel(pairs))]
         grids: dict[str, Grids] = {}
+        outcomes: dict[str, Grids] = {}
         for (system, trait), part in compared.groupby(["system", "trait"]):
             grids.setdefault(system, {})[trait] = _grid(part, found.tests, view)
+            outcomes.setdefault(system, {})[trait] = gaps.outcomes(part, found.tests, found.metric)
         rows = []
         for a, b in pairs:
             leads = _leads(grids.get(a, {}), grids.get(b, {}), found.targets)
             if not leads:
                 where = "" if by is None else f" where {by} is {group}"
                 warn(f"{a} and {b} do not predict the same users{where}, so they are not compared.")
-            results = _each_partition(leads) if per_partition else _summary(leads, trained=trained[a] or trained[b])
+                continue
+            is_trained = bool(trained[a] or trained[b])
+            shared = {trait: lead["squared"].notna() for trait, lead in leads.items()}
+            gap = gaps.gap(outcomes[a], outcomes[b], shared, found.metric, inflation=RETRAINING if is_trained else 1)
+            about = {} if by is None else {"group": str(group)}
+            headlines.append(about | {"a": a, "b": b, "trained": is_trained} | gap)
+            results = _each_partition(leads) if per_partition else _summary(leads, trained=is_trained)
             for trait, split, result in results:
                 rows.append({"a": a, "b": b, "trait": trait, "split": split, **result})
         if rows:
@@ -158,7 +174,11 @@ def compare(
         )
     table = join_groups(tables, by)
     families = table.groupby(["test", "split"] if per_partition else "test")
-    return table.assign(p_holm=families["p_value"].transform(stats.adjusted))
+    table = table.assign(p_holm=families["p_value"].transform(stats.adjusted))
+    corrected = stats.adjusted([each["p_value"] for each in headlines])
+    headlines = [each | {"p_holm": float(p)} for each, p in zip(headlines, corrected, strict=True)]
+    table.attrs = {"report": gaps.report(headlines, by), "gaps": headlines}
+    return table
 
 
 def _grid(entries: pd.DataFrame, tests: pd.DataFrame, view: str) -> pd.DataFrame:

@@ -15,7 +15,8 @@ from mbtilib.caller import for_caller, option, tell
 from mbtilib.core.metrics import Bins
 from mbtilib.errors import InputError, check_known, some, unknown, warn
 from mbtilib.scoring import splits as splitting
-from mbtilib.scoring.measure import UNANSWERED, ScaleEnds, Target, Unanswered
+from mbtilib.scoring.measure import UNANSWERED, ScaleEnds, Target, Unanswered, read_scale
+from mbtilib.scoring.ranking import lead_metric
 from mbtilib.scoring.unanswered import check_answered, name_unanswered, with_absent_rows
 from mbtilib.sources import partitions
 from mbtilib.sources.cells import column_key
@@ -34,7 +35,6 @@ from mbtilib.sources.predictions import (
     run_settings,
 )
 from mbtilib.sources.tables import Source, name_of
-from mbtilib.text.counting import text_keys
 
 ALL = "all"  # stands for all the users, in place of a partition
 MEAN = "mean"  # stands for all the traits, or all the partitions
@@ -50,6 +50,13 @@ class Judged:
     groups: dict[Any, pd.DataFrame]  # the entries of each group of users; with no groups, the one key is None
     tests: pd.DataFrame  # the partitions, empty if the corpus is too small
     targets: dict[str, Target]
+    corpus: Corpus
+
+    @property
+    def metric(self) -> str:
+        """The metric that ranks the systems. Traits of different kinds have only the error in SDs in common."""
+        leads = {lead_metric(target.labels) for target in self.targets.values()}
+        return leads.pop() if len(leads) == 1 else "z_rmse"
 
 
 def judged(
@@ -71,8 +78,10 @@ def judged(
     as_read = read_corpus(corpus)
     if scale is None:
         scale = _recorded_scale(sources)
-    table, users = read_for(sources, as_read, scale_is_given=scale is not None, **columns)
+    labelled = as_read.on_scale(*read_scale(scale)) if scale is not None and as_read.scalable_traits else as_read
+    table, users = read_for(sources, labelled, scale_is_given=scale is not None, **columns)
     check_answered(table)
+    _check_scale_of_soft_labels(table, users, scale)
     if constant and not (table["system"] == CONSTANT).any():
         table = pd.concat([table, _constant(table, users)], ignore_index=True)
     # `split` never sees the predictions, so the traits that only they name have no say in the partitions.
@@ -103,7 +112,7 @@ def judged(
     scored = entries["item"].nunique()
     if scored < len(users.users):
         tell(f"Scoring {scored:,} of the {len(users.users):,} users of {users.name}.")
-    return Judged({None: entries} if by is None else _by_group(entries, users, by), tests, targets)
+    return Judged({None: entries} if by is None else _by_group(entries, users, by), tests, targets, users)
 
 
 def _recorded_scale(sources: list[Source]) -> ScaleEnds:
@@ -113,6 +122,25 @@ def _recorded_scale(sources: list[Source]) -> ScaleEnds:
         if settings.get("scale"):
             return settings["scale"]
     return None
+
+
+def _check_scale_of_soft_labels(table: pd.DataFrame, corpus: Corpus, scale: ScaleEnds) -> None:
+    """Predictions of soft labels are from 0 to 1, or else on the raters' scale, whose ends only `scale` can give."""
+    scalable = table[table["trait"].isin(corpus.scalable_traits)].dropna(subset="prediction")
+    for (system, trait), predicted in scalable.groupby(["system", "trait"], sort=False)["prediction"]:
+        span = f"{system} on {trait}: the predictions run from {predicted.min():.3g} to {predicted.max():.3g}"
+        are_soft = predicted.between(0, 1).all()
+        if scale is None and not are_soft:
+            calibrate = for_caller(shell="mbtilib calibrate", python="mbtilib.calibrate")
+            raise InputError(
+                f"{span}, and the soft labels of {corpus.name} from 0 to 1. If the predictions are on the raters' "
+                f"scale, give its ends, as in {option('scale', (1, 5))}. `{calibrate}` converts any other scores."
+            )
+        if are_soft and predicted.nunique() > 2 and not 0 <= corpus.soft[trait].mean() <= 1:
+            raise InputError(
+                f"{span}, as soft labels do. Leave out {option('scale')}, which is for predictions on the raters' "
+                "scale. All the systems must use the same one of the two."
+            )
 
 
 def _constant(table: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
@@ -220,7 +248,8 @@ def _check_ids(items: pd.Series, corpus: Corpus) -> None:
         )
     raise InputError(
         f"{len(strangers):,} unknown ids are not in {corpus.name}: {some(strangers)}. Check {option('corpus')}, and "
-        f"the column that names its users, which is {reading_option('id')}."
+        f"the column that names its users, which is {reading_option('id')}. If those users have no labels, leave "
+        "their predictions out."
     )
 
 
@@ -231,7 +260,7 @@ def partitions_for(
     splitting.check_seed(seed)
     trained = table[table["split"] > 0]
     chosen = _saved_partitions(sources) if splits is None else splits
-    is_too_small = chosen is None and text_keys(users).nunique() < splitting.MIN_TEXTS
+    is_too_small = chosen is None and splitting.twins(users).nunique() < splitting.MIN_TEXTS
     tests = users.soft[[]] if is_too_small else splitting.choose(users, chosen, seed=seed)
     padded = tests.reindex(columns=trained["split"].unique()[: partitions.MAX_PARTITIONS + 1], fill_value=False)
     rows = padded.index.get_indexer(trained["item"])

@@ -109,6 +109,9 @@ class Target:
         truth = self.labels.to_numpy()[places]
         unit_truth = (truth - self.low) / (self.high - self.low)
         unit_prediction = (predicted - self.low) / (self.high - self.low)
+        # A mean of ratings often lies on the edge of a bin, and converting its scale must not move it into the bin
+        # below. MBTI labels are never converted, and are binned exactly as in the release.
+        nudge = 0 if self.labels.name in DIMENSIONS else 1e-12
         columns = {
             "truth": truth,
             "error": predicted - truth,
@@ -116,7 +119,7 @@ class Target:
             "unit_truth": unit_truth,
             "unit_prediction": unit_prediction,
             "unit_error": unit_prediction - unit_truth,
-            "bin_error": bin_errors(unit_truth, unit_prediction, bins),
+            "bin_error": bin_errors((unit_truth + nudge).clip(0, 1), unit_prediction + nudge, bins),
         }
         for view, said in classes.items():
             true = self._true_classes[view][places]

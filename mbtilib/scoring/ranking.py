@@ -14,6 +14,10 @@ def lead_metric(labels: pd.Series) -> str:
     return "s_rmse" if labels.name in DIMENSIONS else "z_rmse"
 
 
+def lower_is_better(metric: str) -> bool:
+    return metric.endswith(("rmse", "mae"))
+
+
 def is_enough(share: pd.Series) -> pd.Series:
     return share.round(9) >= ENOUGH
 
@@ -26,9 +30,9 @@ def has_rank(board: pd.DataFrame) -> pd.Series:
 
 def ranked(board: pd.DataFrame, metric: str) -> pd.DataFrame:
     """The systems from best to worst, with a `rank` that ties share. Those that have no rank come last."""
-    lower_is_better = metric.endswith(("rmse", "mae"))
-    board = board.drop(columns="rank", errors="ignore").sort_values("value", ascending=lower_is_better, kind="stable")
-    ranks = board["value"].where(has_rank(board)).round(12).rank(method="min", ascending=lower_is_better)
+    ascending = lower_is_better(metric)
+    board = board.drop(columns="rank", errors="ignore").sort_values("value", ascending=ascending, kind="stable")
+    ranks = board["value"].where(has_rank(board)).round(12).rank(method="min", ascending=ascending)
     board.insert(1, "rank", ranks.astype("Int64"))
     return board.sort_values("rank", key=pd.isna, kind="stable", ignore_index=True)
 

@@ -4,22 +4,23 @@ A bootstrap resample is a weight for each user, so the same resamples serve ever
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from mbtilib.caller import progress
+from mbtilib.caller import option, progress
 from mbtilib.core.bootstrap import resampled
 from mbtilib.core.metrics import Bins
-from mbtilib.errors import some, unknown
+from mbtilib.errors import InputError, some, unknown
 from mbtilib.scoring import intervals
 from mbtilib.scoring.averaging import average, measure_groups
 from mbtilib.scoring.matching import ALL, MEAN, Judged, in_partitions, judged, split_name
 from mbtilib.scoring.measure import METRICS, ScaleEnds, Unanswered, as_arrays, measure_arrays
-from mbtilib.scoring.ranking import board_of, lead_metric
+from mbtilib.scoring.ranking import board_of
+from mbtilib.scoring.reported import Basis, reported_rows
 from mbtilib.scoring.unanswered import share_read
 from mbtilib.sources.columns import Names
 from mbtilib.sources.corpus import Corpus
@@ -72,6 +73,7 @@ class Scores:
     entries: pd.DataFrame
     by: str | None = None
     metric: str = "s_rmse"
+    _basis: Basis = field(default_factory=Basis)
 
     def __repr__(self) -> str:
         return f"Scores of {some(self.table['system'].unique())}. See .leaderboard(), .summary, .table and .entries."
@@ -82,7 +84,7 @@ class Scores:
         is_whole = (self.table["split"] == ALL).groupby(self.table["system"]).transform("any")
         return self.table[self.table["split"] == np.where(is_whole, ALL, MEAN)].reset_index(drop=True)
 
-    def leaderboard(self, metric: str | None = None) -> pd.DataFrame:
+    def leaderboard(self, metric: str | None = None, *, reported: bool = False) -> pd.DataFrame:
         """Rank the systems by one metric, averaged over the traits.
 
         Parameters
@@ -92,6 +94,9 @@ class Scores:
             a name that both have means the view `two_class`. To choose a view, put it first, as in
             `"three_class.accuracy"`. The default is the one that the shell leads with: `s_rmse` for MBTI's soft labels,
             `pole_accuracy` for traits with two values, and `z_rmse` for any other traits or a mixture.
+        reported : bool, default False
+            If true, the paper's 24 systems are ranked too, by the scores that it prints for all of MbtiBench's users.
+            They saw no labels, and have no interval. The column `reported` marks them.
 
         Returns
         -------
@@ -105,17 +110,39 @@ class Scores:
         Raises
         ------
         InputError
-            The metric is unknown.
+            The metric is unknown. With `reported`, also if the paper's scores would not be comparable: these are on
+            another corpus, by group or in other bins, or the paper does not print the metric.
         """
         metric = metric or self.metric
         named = [(view, name) for view, name in METRICS if metric in (name, f"{view}.{name}")]
         if not named:
             raise unknown("metric", metric, [*METRICS.unique(1), "three_class.accuracy"])
         view, name = named[0]
-        boards = {group: leaderboard_of(own.summary, view, name) for group, own in split_by_group(self).items()}
-        board = join_groups(boards, self.by)
+        if reported:
+            board = self._with_reported(view, name)
+        else:
+            boards = {group: leaderboard_of(own.summary, view, name) for group, own in split_by_group(self).items()}
+            board = join_groups(boards, self.by)
         board.attrs["metric"] = name  # for the heading of `value`
         return board
+
+    def _with_reported(self, view: str, metric: str) -> pd.DataFrame:
+        if self.by is not None:
+            raise InputError(
+                f"The paper has no scores by {self.by}. Score without {option('by')}, or leave out "
+                f"{option('reported', True)}."
+            )
+        own = self.summary
+        theirs = reported_rows(metric, own["trait"][own["trait"] != MEAN].unique(), self._basis)
+        is_taken = theirs["system"].isin(own["system"])  # a user's own run of the same model and method
+        theirs["system"] = theirs["system"].mask(is_taken, theirs["system"] + " (reported)")
+        means = theirs.groupby("system", as_index=False, sort=False)["value"].mean().assign(trait=MEAN)
+        rows = pd.concat([theirs, means]).assign(view=view, metric=metric)
+        board = leaderboard_of(pd.concat([own, rows], ignore_index=True), view, metric)
+        board.insert(2, "reported", board["system"].isin(theirs["system"]))
+        if "read" in board:  # the paper does not say how many of its answers could be read
+            board["read"] = board["read"].mask(board["reported"])
+        return board.astype({"users": int, "trained": "boolean"})
 
 
 def split_by_group(scores: Scores) -> dict[Any, Scores]:
@@ -177,7 +204,8 @@ def score(
         These are files, run folders or tables with the columns `item`, `trait` and `prediction`. Rounds (reruns on the
         same users) are scored apart and averaged.
     corpus : path, DataFrame or Corpus, optional
-        The predictions are scored against this corpus's labels. The default is MbtiBench.
+        The predictions are scored against this corpus's labels. It needs no text, so the result of `softlabels` will
+        do. The default is MbtiBench.
     item : str, optional
         This column of the predictions names the users, if the headings leave that open.
     prediction : str or list of str, optional
@@ -194,7 +222,8 @@ def score(
     seed : int, default 0
         It seeds the bootstrap, and the partitions if they are made here.
     scale : str or pair of float, optional
-        These are the two ends of a scale that is not MBTI's, such as `(1, 5)`.
+        These are the two ends of a scale that is not MBTI's, such as `(1, 5)`. With the result of `softlabels`, give
+        them if the predictions are on the raters' scale and not from 0 to 1.
     bins : {"release", "nine", "ten"}, default "release"
         This is how S-RMSE and S-MAE cut the scale into bins. See `metrics.to_bins`.
     unanswered : {"worst", "release"}, default "worst"
@@ -249,9 +278,8 @@ def score(
         predictions, corpus, splits, seed, scale, bins, by=by, unanswered=unanswered, no_header=no_header, **columns
     )
     tables = {group: _table(entries, found, seed, bins) for group, entries in found.groups.items()}
-    leads = {lead_metric(target.labels) for target in found.targets.values()}
-    metric = leads.pop() if len(leads) == 1 else "z_rmse"
-    return Scores(join_groups(tables, by), join_groups(found.groups, by), by, metric)
+    basis = Basis(found.corpus.standard_splits is not None, len(found.corpus.users), bins)
+    return Scores(join_groups(tables, by), join_groups(found.groups, by), by, found.metric, basis)
 
 
 def _table(entries: pd.DataFrame, found: Judged, seed: int, bins: Bins) -> pd.DataFrame:

@@ -142,10 +142,15 @@ def choose(corpus: Source | Corpus | None, splits: Source | None = None, *, seed
     if splits is None:
         return _balanced(users, seed)
     tests = partitions.read_partitions(splits, users)
-    straddling = (tests.groupby(counting.text_keys(users)).transform("nunique") > 1).any(axis=1)
+    straddling = (tests.groupby(twins(users)).transform("nunique") > 1).any(axis=1)
     if straddling.any():
         warn(f"Duplicate texts straddle a split, which flatters trained systems: {some(tests.index[straddling])}.")
     return tests
+
+
+def twins(corpus: Corpus) -> pd.Series:
+    """Equal for users who must stay together, because they have the same text. With no text, each stands alone."""
+    return corpus.users.index.to_series() if corpus.reading.lacks_text else counting.text_keys(corpus)
 
 
 def check_seed(seed: int) -> None:
@@ -157,10 +162,11 @@ def _balanced(corpus: Corpus, seed: int) -> pd.DataFrame:
     counting.check_size(corpus)
     tell(f"Balancing {PARTITIONS} partitions of {len(corpus.users):,} users")
     ordered = corpus.subset(corpus.users.index.sort_values())  # the file's order must not matter
-    group, _ = pd.factorize(counting.text_keys(ordered))
+    group, _ = pd.factorize(twins(corpus)[ordered.users.index])
     sizes = np.bincount(group)
     if len(sizes) < MIN_TEXTS:
-        raise InputError(f"Splitting needs {MIN_TEXTS} users with different texts; {corpus.name} has {len(sizes)}.")
+        users = "users" if corpus.reading.lacks_text else "users with different texts"
+        raise InputError(f"Splitting needs {MIN_TEXTS} {users}; {corpus.name} has {len(sizes)}.")
     if sizes.max() > len(group) / QUARTERS + 1:
         warn(f"{sizes.max():,} users have the same text and stay together, so the test parts differ in size.")
     values = _variables(ordered)

@@ -31,14 +31,16 @@ from mbtilib.sources.corpus_columns import (
     CorpusColumns,
     choose_columns,
     corpus_refusal,
+    no_text,
     reading_option,
     usual_id,
 )
 from mbtilib.sources.corpus_labels import nested_labels, read_labels
+from mbtilib.sources.corpus_long import is_long, read_long
 from mbtilib.sources.headings import CORPUS, every_heading, headed
 from mbtilib.sources.tables import Source, as_source, load, name_of
 from mbtilib.sources.users import by_user, check_ids_are_users
-from mbtilib.traits import MIDPOINT, trait_name
+from mbtilib.traits import DIMENSIONS, MIDPOINT, trait_name
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Reading:
     other_id: str = ""  # what the user gave for `id`, unless that is the usual column
     traits_are_named: bool = False
     passed_over: tuple[str, ...] = ()  # the columns and labels that are not read as traits
+    soft_traits: tuple[str, ...] = ()  # those from a column `soft_label`, which runs from 0 to 1 on any rating scale
+    lacks_text: str = ""  # if the table has no text, the message with which a command that needs some stops
 
 
 @dataclass(frozen=True)
@@ -63,7 +67,8 @@ class Corpus:
     name : str
         The file's name, for messages.
     users : pandas.DataFrame
-        A row for each user, indexed by id. `posts` holds a list of texts, and the file's other columns follow.
+        A row for each user, indexed by id. `posts` holds a list of texts, and the file's other columns follow. The
+        lists are empty if the table has only labels.
     soft : pandas.DataFrame
         A row for each user and a column for each trait, on the file's scale. A missing label is NaN.
     hard : pandas.DataFrame
@@ -121,6 +126,23 @@ class Corpus:
                 f"headed `type` or as an MBTI or Big Five trait.{others}"
             )
 
+    def need_text(self) -> "Corpus":
+        """The corpus itself, unless it is a table of labels alone."""
+        if self.reading.lacks_text:
+            raise InputError(self.reading.lacks_text)
+        return self
+
+    @property
+    def scalable_traits(self) -> list[str]:
+        """The traits whose soft labels stand for places on a rating scale that the table does not name."""
+        return [trait for trait in self.soft if trait in self.reading.soft_traits and trait not in DIMENSIONS]
+
+    def on_scale(self, low: float, high: float) -> "Corpus":
+        """With those soft labels put back on the raters' scale, which has these ends."""
+        soft = self.soft.copy()
+        soft[self.scalable_traits] = (low + (high - low) * soft[self.scalable_traits]).clip(low, high)
+        return replace(self, soft=soft)
+
     def with_traits(self, names: Iterable[str]) -> "Corpus":
         """Also with the labels in the columns that predictions or poles name, unless the user has named the traits."""
         wanted = set(names).difference(self.soft)
@@ -164,15 +186,17 @@ def read_corpus(
     ----------
     source : str, path, pandas.DataFrame or Corpus, optional
         A file or table in one of three shapes: that of the MbtiBench release, Kaggle's `type,posts`, or `id, text`
-        with a column for each trait. Rows with the same id are one user's posts. The default is MbtiBench, which is
-        downloaded if the cache lacks it.
+        with a column for each trait. Rows with the same id are one user's posts. A table of labels with no text is
+        enough for `score`, `compare` and `calibrate`: either the result of `softlabels`, or an id and a column for
+        each trait. The default is MbtiBench, which is downloaded if the cache lacks it.
     id : str, optional
         The column that tells users apart, or `row` to use the rows' numbers.
     text : str or list of str, optional
         The column of text. If there are several, each cell is one post.
     traits : str or list of str, optional
         The columns of labels, or a pattern such as `c*`. `none` reads no labels. The default is the column `type`
-        and the columns that are named for MBTI or Big Five traits.
+        and the columns that are named for MBTI or Big Five traits. In the result of `softlabels`, these are values of
+        its column `trait`, and the default is all of them.
     no_header : bool, default False
         If true, the first row holds data, and the columns are named 1, 2, and so on.
 
@@ -186,7 +210,7 @@ def read_corpus(
     ------
     InputError
         If the file cannot be read, an id is blank, or a label is not valid. Also if neither an argument nor a heading
-        says which column holds the ids or the text. The message then shows the columns.
+        says which column holds the ids. The message then shows the columns.
 
     Examples
     --------
@@ -209,14 +233,15 @@ def read_corpus(
 
 
 def read_like(source: Source | Corpus, other: Corpus, traits: Names = None) -> Corpus:
-    """A second corpus, with the columns that were named for the first wherever it has them."""
+    """A second corpus of texts, with the columns that were named for the first wherever it has them."""
     if isinstance(source, Corpus):
-        return source
+        return source.need_text()
     named = other.reading.named
     table = load(source, every_heading(CORPUS), spellings(*named.values()), no_header=other.reading.no_header)
     id = ROW if other.reading.other_id == ROW else among(table, named.get("id"))
     text = among(table, named.get("text"))
-    return _from_table(table, source, id, text, traits or among(table, named.get("traits")), other.reading.no_header)
+    traits = traits or among(table, named.get("traits"))
+    return _from_table(table, source, id, text, traits, other.reading.no_header).need_text()
 
 
 def read_mbtibench(folder: Path) -> Corpus:
@@ -229,6 +254,8 @@ def path_of(source: object) -> object:
 
 
 def _from_table(table: pd.DataFrame, source: Source, id: Names, text: Names, traits: Names, no_header: bool) -> Corpus:
+    if is_long(table, traits):
+        return _from_long_table(table, source, id, text, traits)
     try:
         columns = choose_columns(table, id, text, traits)
         if not listed(id) and columns.id is not None:
@@ -255,6 +282,7 @@ def _from_table(table: pd.DataFrame, source: Source, id: Names, text: Names, tra
         other_id=other_id,
         traits_are_named=columns.labels_are_named,
         passed_over=tuple(trait_name(str(column)) for column in unused),
+        lacks_text=_refusal_without_text(table, source, columns),
     )
     corpus = Corpus(name_of(source), users, labels, reading=reading)
     if columns.has_inner_traits:
@@ -262,6 +290,33 @@ def _from_table(table: pd.DataFrame, source: Source, id: Names, text: Names, tra
     if reading.path:
         _tell_of(corpus, table, columns)
     return corpus
+
+
+def _from_long_table(table: pd.DataFrame, source: Source, id: Names, text: Names, traits: Names) -> Corpus:
+    try:
+        found = read_long(table, id, text, name_of(source))
+    except ColumnError as cause:
+        raise corpus_refusal(table, source, cause) from None
+    reading = Reading(
+        path=None if isinstance(source, pd.DataFrame) else Path(source),
+        id_heading=str(found.columns.id),
+        passed_over=tuple(found.unordered),
+        soft_traits=tuple(found.labels) if found.are_soft else (),
+        lacks_text=_refusal_without_text(table, source, found.columns),
+    )
+    corpus = Corpus(name_of(source), found.users, found.labels, reading=reading)
+    if listed(traits):
+        corpus = _only(corpus, traits)
+    if reading.path:
+        _tell_of(corpus, table, found.columns)
+    return corpus
+
+
+def _refusal_without_text(table: pd.DataFrame, source: Source, columns: CorpusColumns) -> str:
+    if columns.text:
+        return ""
+    cause = ColumnError(f"{no_text()}. Labels with no text serve only to score, compare and calibrate predictions")
+    return str(corpus_refusal(table, source, cause))
 
 
 def _only(corpus: Corpus, traits: Names) -> Corpus:

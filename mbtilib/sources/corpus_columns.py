@@ -35,7 +35,7 @@ _MAIN_TEXTS = ("text", "posts")
 
 class CorpusColumns(NamedTuple):
     id: Any  # None for the rows' numbers
-    text: list[Any]
+    text: list[Any]  # empty in a table of labels alone
     labels: list[Any]
     labels_are_named: bool
     # The traits were named, and some are no columns themselves but lie within one, such as that of the types.
@@ -50,9 +50,11 @@ def choose_columns(table: pd.DataFrame, id: Names, text: Names, traits: Names) -
     if len(ids) > 1 or set(ids) & set(texts):
         raise InputError(f"{option('id')} must name one column, and not that of the text.")
     free = without(table, ids, texts)
-    texts = texts or _text(free)
+    texts = texts or text_columns(free)
     if not ids and not is_numbered:
         ids = by_heading(without(free, texts), "id", CORPUS, "id")
+    if not texts and not ids and not is_numbered:
+        raise ColumnError(f"{no_text()}. If it has only labels, give {option('id')}")
     labels, has_inner_traits = _labels(table, traits, taken=ids + texts)
     # Kaggle's file has only text and labels, and a user in each row. Any further column might name the users.
     if not ids and not is_numbered and without(table, texts, labels):
@@ -63,10 +65,13 @@ def choose_columns(table: pd.DataFrame, id: Names, text: Names, traits: Names) -
     return CorpusColumns(ids[0] if ids else None, texts, labels, bool(listed(traits)), has_inner_traits)
 
 
-def _text(free: list[Any]) -> list[Any]:
+def no_text() -> str:
+    return f"no heading says which column holds the text, so give {option('text')}"
+
+
+def text_columns(free: list[Any]) -> list[Any]:
+    """The one column whose heading says that it holds the text, or no column."""
     found = headed(free, _MAIN_TEXTS) or headed(free, CORPUS["text"])
-    if not found:
-        raise ColumnError(f"no heading says which column holds the text, so give {option('text')}")
     if len(found) > 1:
         raise ColumnError(f"{either(found)} could hold the text, so choose with {option('text')}")
     return found

@@ -30,6 +30,7 @@ CORPUS: Headings = {
     "softlabels": (),
     "hardlabels": (),
 }
+LABELS: Headings = {"trait": ("dimension",), "soft_label": (), "hard_label": ()}  # a corpus with a row for each label
 PREDICTIONS: Headings = {
     "system": ("model",),
     "item": ("id", "item id", "user", "user id"),

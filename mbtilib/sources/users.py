@@ -23,8 +23,13 @@ _AUTHORS = ("user", "user id", "author", "author id", "authid", "username")
 _HALF_AN_EMOJI = re.compile("[\ud800-\udfff]")  # a DataFrame can carry one, and no file or request can
 
 
-def by_user(table: pd.DataFrame, columns: CorpusColumns, name: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The users' posts and other columns, and their labels. Both tables are indexed by the users' ids."""
+def by_user(
+    table: pd.DataFrame, columns: CorpusColumns, name: str, *, one_row_each: bool = True
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The users' posts and other columns, and their labels. Both tables are indexed by the users' ids.
+
+    `one_row_each` says that a row which holds all of a user's posts must be that user's only row.
+    """
     headings = _new_headings(table, columns)
     users = table.rename(columns=headings)
     ids = row_ids(users)
@@ -41,7 +46,8 @@ def by_user(table: pd.DataFrame, columns: CorpusColumns, name: str) -> tuple[pd.
     users["posts"] = pd.Series(posts, table.index, dtype=object)
     users = users.drop(columns=["id", *columns.text[1:]], errors="ignore")
     if not ids.is_unique:
-        _check_rows_are_posts(texts, ids, name)
+        if one_row_each:
+            _check_rows_are_posts(texts, ids, name)
         users = _gathered(users, ids, labelled, name)
         labels = labels.groupby(ids.to_numpy(), sort=False).first()
     index = pd.Index(ids.unique(), name="id", dtype=str)
@@ -58,7 +64,8 @@ def _new_headings(table: pd.DataFrame, columns: CorpusColumns) -> dict[Any, str]
             headings[found[0]] = role
     if columns.id is not None:
         headings[columns.id] = "id"
-    headings[columns.text[0]] = "posts"
+    if columns.text:
+        headings[columns.text[0]] = "posts"
     return headings
 
 

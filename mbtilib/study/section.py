@@ -270,7 +270,8 @@ class Section:
         """Show a figure and save it under `figures/`, with the table that it plots and a LaTeX snippet.
 
         The figure is saved as PNG and in each of the notebook's `formats`, and is then closed. It keeps the size that
-        you gave it. A figure whose width you did not choose is fitted to the column or the page of the `venue`.
+        you gave it. A figure whose width you did not choose is fitted to the column or the page of the `venue`. If
+        the venue is `slides`, every figure is laid out to fill a slide.
 
         Parameters
         ----------
@@ -299,7 +300,7 @@ class Section:
         files = dict(zip(endings, self._hand_in(exhibit), strict=True))
         stamp = f"{SIMULATED} {warning}" if simulated else warning
         write_files(figure, {ending: files[ending] for ending in formats}, self._venue, stamp.strip())
-        width = figure.get_figwidth()
+        width = self._venue.page if self._venue.is_slides else figure.get_figwidth()
         plt.close(figure)
         if table is not None:
             _save_table(files["csv"], _with_index(table), simulated)

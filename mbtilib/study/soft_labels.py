@@ -3,7 +3,6 @@
 import warnings
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -15,19 +14,17 @@ from mbtilib.core.bootstrap import interval, resampled
 from mbtilib.core.fit import Fit
 from mbtilib.core.panel import Panel
 from mbtilib.core.paper_em import RELEASE_TOLERANCE
-from mbtilib.core.patterns import ordered_pairs
 from mbtilib.core.stats import mean_margin
-from mbtilib.core.vote import mean_position
 from mbtilib.errors import DataWarning
 from mbtilib.labels.methods import METHODS, graded_response, paper_em
 from mbtilib.labels.panels import one_panel
 from mbtilib.labels.simulate import as_panel, graded_ratings, two_types
+from mbtilib.labels.tables import cases, inversions, mapping  # noqa: F401  the notebooks take them from here
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.tables import Source
-from mbtilib.traits import DIMENSIONS, poles
+from mbtilib.traits import DIMENSIONS
 
 FIGURES = {"E/I": 6, "S/N": 10, "T/F": 11, "J/P": 12}  # the paper's figure of each dimension's labels
-FIFTHS = np.arange(6) / 5  # their edges
 NON_EXTREME = (0.2, 0.8)  # the middle three fifths; a label at the upper end is extreme
 EXACT = 1e-12  # the largest gap between two labels that count as equal
 FLOOR = 1e-3  # the least chance that a method is charged for, since the paper's can be exactly 0
@@ -35,36 +32,6 @@ SETS = 60  # of simulated ratings in a control
 MOST_ITEMS = 2000  # a larger panel is sampled for the checks that refit it many times
 
 Range = tuple[float, float]
-
-
-def mapping(fit: Fit) -> pd.DataFrame:
-    """The table behind Figure 6: each rating pattern's label (`panel` a), and the items in each fifth of the scale (b).
-
-    The paper gives no cut points for its five groups, so fifths are this study's choice.
-    """
-    parts = [pattern_labels(fit).assign(panel="a"), five_groups(fit.table).assign(panel="b")]
-    return pd.concat(parts, ignore_index=True)
-
-
-def pattern_labels(fit: Fit) -> pd.DataFrame:
-    counted = _with_patterns(fit).groupby(["trait", "pattern", "soft_label", "hard_label"]).size()
-    return counted.reset_index(name="items").sort_values(["soft_label", "pattern"], ignore_index=True)
-
-
-def five_groups(labels: pd.DataFrame) -> pd.DataFrame:
-    rows = []
-    for trait, soft in labels.groupby("trait", sort=False)["soft_label"]:
-        first, second = poles(trait)
-        names = [f"extreme {first}", f"relative {first}", "middle", f"relative {second}", f"extreme {second}"]
-        counts, _ = np.histogram(soft, FIFTHS)
-        rows += [(trait, name, n, len(soft)) for name, n in zip(names, counts, strict=True)]
-    return stats.with_share(pd.DataFrame(rows, columns=["trait", "group", "items", "of"]), "items", "of")
-
-
-def cases(fit: Fit) -> pd.DataFrame:
-    """Cases in the form of Figure 7: the items whose labels lie nearest to 0.1, 0.5 and 0.9, with their ratings."""
-    table = _with_patterns(fit)
-    return table.loc[[(table["soft_label"] - mark).abs().idxmin() for mark in (0.1, 0.5, 0.9)]].reset_index(drop=True)
 
 
 def against_release(corpus: Corpus, panels: dict[str, Panel]) -> pd.DataFrame:
@@ -111,22 +78,6 @@ def controls(fit: Fit, *, non_extreme: Range = NON_EXTREME, seed: int = 0) -> pd
     simulated = interval(draws).assign(share=draws.mean()).reset_index(names="ratings")
     table = pd.concat([real, simulated], ignore_index=True).assign(trait=panel.trait)
     return table[["trait", "ratings", "share", "low", "high"]]
-
-
-def inversions(fit: Fit) -> pd.DataFrame:
-    """Each pair of patterns where no rater put the `higher` one lower, and whether their labels are `inverted`."""
-    patterns = fit.panel.patterns
-    _, example = np.unique(patterns.of_item, return_index=True)
-    table = _with_patterns(fit).iloc[example]
-    mean_rating = mean_position(patterns)
-    columns = {}
-    for side, which in zip(("lower", "higher"), ordered_pairs(patterns), strict=True):
-        columns[side] = table["pattern"].to_numpy()[which]
-        columns[f"{side}_label"] = table["soft_label"].to_numpy()[which]
-        columns[f"{side}_items"] = patterns.weights[which].astype(int)
-        columns[f"{side}_rating"] = mean_rating[which]
-    pairs = pd.DataFrame(columns)
-    return pairs.assign(inverted=pairs["higher_label"] < pairs["lower_label"] - 1e-9, trait=fit.panel.trait)
 
 
 def on_simulated(*, items: int = 286, draws: int = 10, tol: float = RELEASE_TOLERANCE, seed: int = 0) -> pd.DataFrame:
@@ -246,19 +197,6 @@ def bell_curve(fit: Fit, *, non_extreme: Range = NON_EXTREME, seed: int = 0) -> 
 def resample_weights(items: int, rng: np.random.Generator) -> np.ndarray:
     """How often each item counts: once in the first row, and as the bootstrap draws it in the others."""
     return np.vstack([np.ones(items), resampled(np.asarray, items, seed=rng)])
-
-
-def _with_patterns(fit: Fit) -> pd.DataFrame:
-    """The labels, with each item's ratings as one text in the order of the raters."""
-    patterns = fit.panel.patterns
-    names = np.array([str(level) for level in fit.panel.levels])
-    counts = patterns.counts.sorted_indices()
-    texts = []
-    for start, end in pairwise(counts.indptr):  # a pattern's row has a column for each rater and level
-        levels = counts.indices[start:end] % len(names)
-        times = counts.data[start:end].astype(int)
-        texts.append(" ".join(names[levels].repeat(times)))
-    return fit.table.assign(pattern=pd.Series(texts).take(patterns.of_item).to_numpy())
 
 
 def _shape(panel: Panel) -> tuple[int, int, int]:

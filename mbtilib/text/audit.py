@@ -76,7 +76,7 @@ def audit(corpus: Source | Corpus) -> Audit:
     >>> mbtilib.audit(pd.DataFrame({"text": ["As an INFP, my Fe shows."]})).spans["kind"].tolist()
     ['direct', 'trait']
     """
-    corpus = read_corpus(corpus)
+    corpus = read_corpus(corpus).need_text()
     rows = []
     for user, matches in _matches(corpus).items():
         rows += [(user, *match) for match in matches]

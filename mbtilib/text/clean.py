@@ -104,7 +104,7 @@ def clean(
         check_outputs([out, dropped_path(out)], path_of(corpus), lambda path: path == out or has_header(path, _DROPPED))
         if out.suffix.lower() != ".jsonl":
             raise InputError(f"The cleaned corpus is JSON Lines, so its name must end in .jsonl, unlike {out.name}.")
-    corpus = read_corpus(corpus)
+    corpus = read_corpus(corpus).need_text()
     kept = []
     rows: list[tuple] = []
     for user, posts in progress(list(corpus.users["posts"].items()), "Cleaning users"):

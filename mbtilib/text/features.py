@@ -81,7 +81,7 @@ def features(
         raise InputError(f"{option('most')} must be from 0 to {MOST:,}.")
     entries = read_dictionary(dictionary) if dictionary else {}
     given = list(corpora) if isinstance(corpora, list | tuple) else [corpora]
-    corpus, origin = _pooled([read_corpus(each) for each in given or [None]])
+    corpus, origin = _pooled([read_corpus(each).need_text() for each in given or [None]])
     rates, names = _rates(corpus, entries, most)
     names["group"] = _groups(rates, names["feature"])
     tables = []

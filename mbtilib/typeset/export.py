@@ -58,7 +58,8 @@ def to_latex(
     Raises
     ------
     InputError
-        If `table` is not a table or has no columns, if LaTeX could not use the label, or if the venue is unknown.
+        If `table` is not a table or has no columns, if LaTeX could not use the label, or if the venue is unknown or
+        is `slides`, which is for figures.
 
     See Also
     --------
@@ -89,6 +90,12 @@ def to_latex(
         raise InputError(f"{option('label')} cannot be {label!r}. Use letters, digits and the signs : . / + - _ only.")
     if not isinstance(digits, int) or digits < 0:
         raise InputError(f"{option('digits')} cannot be {digits!r}. Give a whole number, from 0 up.")
+    widths = venues.widths(venue)
+    if widths.is_slides:
+        raise InputError(
+            f"{option('venue', 'slides')} is for figures, since a table set for a page cannot be read from a slide. "
+            f"Plot the table, or keep a few rows and give {option('venue', tuple(widths))} for a Beamer frame."
+        )
 
     table = _with_index_as_columns(table)
     ours = RESULT_COLUMNS & set(table) if _is_result(table) else set()
@@ -96,7 +103,7 @@ def to_latex(
         if name in ours and not table[name].any():
             table = table.drop(columns=name)
     shown = as_cells(table, digits, ours, as_given=_USERS_NAMES)
-    return table_floats(shown, str(caption or ""), label or "", venues.widths(venue))
+    return table_floats(shown, str(caption or ""), label or "", widths)
 
 
 def _as_dataframe(table: object) -> pd.DataFrame:

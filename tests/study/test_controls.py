@@ -9,6 +9,7 @@ import mbtilib
 from mbtilib import metrics
 from mbtilib.core import graded
 from mbtilib.labels.simulate import as_panel, graded_ratings, two_types
+from mbtilib.labels.tables import pattern_labels
 from mbtilib.study import models, quality, signal, soft_labels
 from mbtilib.study.claims.soft_labels import beyond_the_controls
 
@@ -41,13 +42,11 @@ def test_the_check_of_figure_6_is_not_passed_by_dice_or_types_and_can_go_either_
     assert beyond_the_controls(soft_labels.controls(middling)) == "reproduced"
 
 
-
-
 def test_inversions_by_hand_and_none_where_labels_follow_the_ratings(counted):
     pairs = soft_labels.inversions(mbtilib.paper_em(long("1 1", "1 2", "2 1", "2 2", "2 _", "1 _")))
     assert len(pairs) == 6 and ("1 2", "2 1") not in set(zip(pairs["lower"], pairs["higher"], strict=True))
     for trait, expected in ("E/I", 0), ("S/N", 9), ("T/F", 10), ("J/P", 24):
-        labels = soft_labels.pattern_labels(counted.fits[trait])
+        labels = pattern_labels(counted.fits[trait])
         codes = np.array([[counted.panels[trait].levels.index(x) for x in each.split()] for each in labels["pattern"]])
         soft = labels["soft_label"].to_numpy()
         plainly = ((codes[:, None] <= codes).all(axis=2) & (soft[:, None] > soft)).sum()

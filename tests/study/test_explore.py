@@ -8,6 +8,7 @@ from support import long, numbers
 import mbtilib
 from mbtilib.labels.methods import METHODS
 from mbtilib.labels.simulate import ratings_table
+from mbtilib.labels.tables import pattern_labels
 from mbtilib.sources.ratings import read_ratings
 from mbtilib.study import explore, protocol, soft_labels
 
@@ -22,7 +23,7 @@ def points(explorer):
 def test_seen_ratings_get_their_own_label_and_unseen_ones_follow_bayes_rule(counted, name):
     panel = counted.panels["E/I"]
     fit = METHODS[name](panel)
-    seen = soft_labels.pattern_labels(fit).set_index("pattern")
+    seen = pattern_labels(fit).set_index("pattern")
 
     def posterior(levels):
         joint = fit.priors.copy()

@@ -1,0 +1,100 @@
+"""Figures for a slide. One is laid out small, as for a paper, and then enlarged with all its lines and marks."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+from matplotlib.backends.backend_mixed import MixedModeRenderer
+from matplotlib.backends.backend_pdf import Op, PdfFile, RendererPdf
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from mbtilib.errors import InputError, warn
+from mbtilib.plots.fitting import SMALLEST, Sheet, copy_of, label_once, try_to_fit
+
+WIDTH, HEIGHT = 12, 6  # inches: what a title leaves of a wide slide, which is 13.33 by 7.5
+TYPE_SIZES = (20, 18, 16, 14, 12, 10, 8)  # points. The smallest type on the slide gets the first that fits.
+READABLE = 14  # points
+_DPI = 200
+_LEAST_SHARE = 0.65  # of its height on paper, to which a panel may be flattened
+_MOST_IN_A_ROW = 5  # panels
+
+
+def laid_out(figure: Figure, height: float) -> Figure:
+    """The smallest copy in the slide's shape whose text fits. Enlarged to the slide, it has the largest type."""
+    for points in TYPE_SIZES:
+        shrinking = SMALLEST / points
+        for copy in _arrangements(figure, WIDTH * shrinking, height * shrinking, is_last=points == TYPE_SIZES[-1]):
+            fits = try_to_fit([ax for ax in copy.axes if ax.get_visible()], may_grow=False) and _is_clear(copy)
+            copy.set_layout_engine(None)
+            if fits:
+                if points < READABLE:
+                    warn(f"This figure's text fits a slide only at {points} pt. Show fewer rows or panels.")
+                return copy
+    warn("This figure's text does not fit on a slide. Show fewer rows or panels.")
+    return copy
+
+
+def _arrangements(figure: Figure, width: float, height: float, *, is_last: bool) -> Iterator[Figure]:
+    """Copies of this size that are worth trying. At the last size there is always one."""
+    if not isinstance(figure, Sheet):
+        sizes = [text.get_fontsize() for text in figure.findobj(Text) if text.get_text()]
+        on_paper = figure.get_figheight() * SMALLEST / max(min(sizes, default=SMALLEST), SMALLEST)
+        if is_last or height >= _LEAST_SHARE * on_paper:
+            copy = copy_of(figure)
+            copy.set_size_inches(width, height)
+            yield copy
+        return
+    count = len(figure.panels)
+    for columns in dict.fromkeys([min(count, _MOST_IN_A_ROW), figure.columns]):
+        if is_last or height >= _LEAST_SHARE * ceil(count / columns) * figure.panel_height:
+            sheet: Any = copy_of(figure)
+            sheet.arrange(width, height, columns)
+            label_once(sheet.panels)
+            yield sheet
+
+
+def _is_clear(figure: Figure) -> bool:
+    """Whether the texts that are written inside each panel, such as a heatmap's numbers, keep apart."""
+    for ax in figure.axes:
+        boxes = [Text.get_window_extent(text) for text in ax.texts if text.get_visible() and text.get_text()]
+        if any(first.overlaps(second) for first, second in combinations(boxes, 2)):
+            return False
+    return True
+
+
+def save_enlarged(figure: Figure, path: Path, kind: str, options: Mapping[str, Any]) -> None:
+    """Write the figure so that a program opens it at the slide's width. `options` are those for `savefig`."""
+    factor = WIDTH / figure.get_figwidth()
+    if kind == "png":
+        stated = options["pil_kwargs"] | {"dpi": (_DPI, _DPI)}
+        figure.savefig(path, dpi=_DPI * factor + 1e-6, metadata=options["metadata"], pil_kwargs=stated)
+    elif kind == "svg":
+        figure.savefig(path, **options)
+        size = f'width="{72 * WIDTH}pt" height="{72 * factor * figure.get_figheight():g}pt"'
+        drawing = re.sub(r'width="[\d.]+pt" height="[\d.]+pt"', size, path.read_text(encoding="utf-8"), count=1)
+        path.write_text(drawing, encoding="utf-8")
+    elif kind == "pdf":
+        _save_pdf(copy_of(figure), path, factor, options["metadata"])
+    else:
+        raise InputError(f"A figure for slides cannot be saved as {kind}. Choose png, pdf or svg.")
+
+
+def _save_pdf(figure: Figure, path: Path, factor: float, metadata: Mapping[str, Any]) -> None:
+    """What `savefig` does for a PDF, but on a larger page whose unit is larger too."""
+    width, height = figure.get_size_inches()
+    figure.set_dpi(72)
+    file = PdfFile(path, metadata=metadata)
+    try:
+        file.newPage(factor * width, factor * height)
+        file.output(factor, 0, 0, factor, 0, 0, Op.concat_matrix)
+        dpi = _DPI * factor  # for any picture within the figure
+        renderer: Any = MixedModeRenderer(figure, width, height, dpi, RendererPdf(file, dpi, height, width))
+        figure.draw(renderer)
+        renderer.finalize()
+        file.finalize()
+    finally:
+        file.close()

@@ -1,0 +1,111 @@
+"""The gap between two systems in the leaderboard's own metric, with its interval, and in words.
+
+A leaderboard's value is a mean over traits, partitions and rounds, and each of those scores is a function of a mean
+loss over users. By the delta method, the gap is then close to a sum with one term for each user. Those terms get a
+paired t-test, so a user counts once, however many traits, partitions and rounds hold them.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mbtilib import stats
+from mbtilib.core.bootstrap import TOO_FEW
+from mbtilib.core.stats import LEVEL, paired_t
+from mbtilib.display import display_name
+from mbtilib.scoring.matching import in_partitions
+from mbtilib.scoring.ranking import lower_is_better
+
+ACCURACY = "pole_accuracy"
+_ERRORS = {"s_rmse": "bin_error", "z_rmse": "z_error"}
+_IN_A_SENTENCE = {ACCURACY: "accuracy"}
+ByTrait = Mapping[str, pd.DataFrame]
+
+
+def outcomes(entries: pd.DataFrame, tests: pd.DataFrame, metric: str) -> pd.DataFrame:
+    """One system on one trait, as users by split and round: each squared error, or 1 where the pole is right."""
+    values = entries["poles_correct"] if metric == ACCURACY else entries[_ERRORS[metric]] ** 2
+    rows = in_partitions(entries[["item", "split", "repeat"]].assign(value=values.astype(float)), tests)
+    return rows.pivot(index="item", columns=["split", "repeat"], values="value")
+
+
+def gap(a: ByTrait, b: ByTrait, shared: ByTrait, metric: str, *, inflation: float) -> dict[str, Any]:
+    """The score of `a` minus that of `b`, from their `outcomes`. The variance is multiplied by `inflation`.
+
+    `shared` has users by splits for each trait, and is true where both systems were tested. As on a leaderboard,
+    the scores are on all the users if the systems have no partitions, and otherwise the mean over the partitions.
+    """
+    estimate = 0.0
+    terms = []
+    for trait, is_shared in shared.items():
+        compared = is_shared[[0]] if 0 in is_shared else is_shared
+        score_a, terms_a = _score(a[trait], compared, metric)
+        score_b, terms_b = _score(b[trait], compared, metric)
+        estimate += (score_a - score_b) / len(shared)
+        terms.append((terms_a - terms_b)[compared.any(axis=1)] / len(shared))
+    by_user = pd.concat(terms).groupby(level=0).sum().to_numpy()
+    users = len(by_user)
+    found = {"metric": metric, "traits": len(shared), "users": users, "estimate": estimate}
+    if users < TOO_FEW:
+        return found | {"low": np.nan, "high": np.nan, "p_value": np.nan}
+
+    deviations = users * by_user
+    if metric == ACCURACY:
+        # As in Bonett and Price's interval, each system gets one more entry that it alone has right. A few
+        # disagreements that all go one way would otherwise look like a sure lead.
+        deviations = np.append(deviations, np.array([1, -1]) / len(shared))
+    test = paired_t(estimate + deviations, inflation=inflation)
+    return found | {"low": float(test.low), "high": float(test.high), "p_value": float(test.p_value)}
+
+
+def _score(own: pd.DataFrame, compared: pd.DataFrame, metric: str) -> tuple[float, pd.Series]:
+    """One system's score on one trait, and how far each user moves it."""
+    splits = own.columns.get_level_values("split")
+    is_compared = compared.reindex(columns=splits, fill_value=False).to_numpy(bool)
+    values = np.where(is_compared, own.reindex(compared.index), np.nan)
+    is_used = ~np.isnan(values).all(axis=0)
+    values = values[:, is_used]
+    split_of, _ = pd.factorize(splits[is_used])
+    rounds = np.bincount(split_of)
+    weights = 1 / (len(rounds) * rounds[split_of])
+
+    scores = np.nanmean(values, axis=0)
+    moves = np.nan_to_num(values - scores) / (~np.isnan(values)).sum(axis=0)
+    if metric != ACCURACY:
+        scores = np.sqrt(scores)
+        moves /= np.where(scores > 0, 2 * scores, 1)  # the slope of the square root
+    return float(scores @ weights), pd.Series(moves @ weights, compared.index)
+
+
+def report(gaps: Sequence[Mapping[str, Any]], by: str | None) -> str:
+    """A line for each gap. Each also has the systems `a` and `b`, its `group`, `trained` and `p_holm`."""
+    tested = sum(not np.isnan(each["p_value"]) for each in gaps)
+    lines = []
+    for each in gaps:
+        heading = "" if by is None else f"[{by}: {each['group']}] "
+        lines.append(heading + _in_words(each, tested))
+    return "\n".join(lines)
+
+
+def _in_words(found: Mapping[str, Any], tested: int) -> str:
+    metric = _IN_A_SENTENCE.get(found["metric"]) or display_name(found["metric"], "metric")
+    if found["traits"] > 1:
+        metric = f"mean {metric}"
+    size = f"{found['a']} minus {found['b']} is {found['estimate']:+z.3f} in {metric} on {found['users']:,} users"
+    if found["users"] < TOO_FEW:
+        return f"Too few users to tell: {size}, and an interval needs {TOO_FEW}."
+    if np.isnan(found["p_value"]):
+        return f"No test is possible: {size}, and the gap does not vary between them."
+
+    evidence = f"95% interval {found['low']:+z.3f} to {found['high']:+z.3f}"
+    if found["trained"]:
+        evidence += ", allowing for training"
+    evidence += f"; {stats.p_text(found['p_holm'])}"
+    if tested > 1:
+        evidence += f", corrected for {tested} comparisons"
+    if found["p_holm"] >= LEVEL:
+        return f"No clear difference: {size} ({evidence})."
+    a_is_better = (found["estimate"] < 0) == lower_is_better(found["metric"])
+    return f"{found['a'] if a_is_better else found['b']} is better: {size} ({evidence})."

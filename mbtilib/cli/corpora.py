@@ -82,7 +82,12 @@ def features(
 
 
 def with_corpus(given: Mapping[str, Any]) -> dict[str, Any]:
-    """A command's arguments for its function: the corpus is read as the options for its columns say."""
+    """A command's arguments for its function: the corpus is read as the options for its columns say.
+
+    A function that needs text stops by itself if the corpus has none.
+    """
+    from mbtilib.sources.corpus import read_for_scoring
+
     arguments = dict(given)
     columns = {name: arguments.pop(name) for name in ("id", "text", "traits", "no_header")}
-    return arguments | {"corpus": mbtilib.read_corpus(arguments["corpus"], **columns)}
+    return arguments | {"corpus": read_for_scoring(arguments["corpus"], **columns)}

@@ -71,7 +71,7 @@ def of_ratings(
 
 def of_corpus(
     id: Annotated[str | None, _column(help="The corpus's column of users, or `row` for row numbers.")] = None,
-    text: Annotated[list[str] | None, _column(help="The corpus's column of text.")] = None,
+    text: Annotated[list[str] | None, _column(help="The corpus's column of text, or `none`.")] = None,
     traits: Annotated[list[str] | None, _columns(help="The corpus's columns of labels, a pattern, or `none`.")] = None,
     no_header: NoHeader = False,
 ) -> None:

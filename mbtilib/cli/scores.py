@@ -118,7 +118,7 @@ def calibrate(
 def _for_scoring(given: Mapping[str, Any], predictions: list[Path], outputs: list[Path | None]) -> dict[str, Any]:
     """These commands read two kinds of table. `--no-header` is about each kind whose columns are named by number."""
     check_csv_outputs(outputs, [predictions, given["corpus"], given["splits"]])
-    corpus_has_none = given["no_header"] and _are_numbers(given["text"])
+    corpus_has_none = given["no_header"] and (_are_numbers(given["text"]) or _are_numbers([given["id"] or ""]))
     predictions_have_none = given["no_header"] and _are_numbers(given["prediction"])
     if given["no_header"] and not (corpus_has_none or predictions_have_none):
         raise InputError(

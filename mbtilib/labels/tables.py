@@ -77,7 +77,7 @@ def confusion(fit: Fit) -> pd.DataFrame:
 
 
 def convergence(fit: Fit) -> pd.DataFrame:
-    """For a fit of the paper's method, how many `items` have each `soft_label` and each label once EM has `converged`."""
+    """For the paper's method, how many `items` have each `soft_label` and each label once EM has `converged`."""
     converged = paper_em.fit(fit.panel, tol=CONVERGED_TOLERANCE).table["soft_label"]
     pairs = fit.table.assign(converged=converged).groupby(["trait", "soft_label", "converged"])
     return pairs.size().reset_index(name="items")

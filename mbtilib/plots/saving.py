@@ -53,8 +53,8 @@ def save(
     result is the path of the file. A `DataWarning` says if the text cannot fit at that size.
 
     With `venue="slides"`, the figure is 12 by 6 inches, which fills a wide slide under its title. Its smallest type is
-    18 pt or more. A figure that holds too much for that gets the largest type that fits, and a `DataWarning` says if
-    that is under 14 pt.
+    20 pt. A figure that holds too much for that gets the largest type that fits, and a `DataWarning` says if that is
+    under 14 pt. The file can be a PNG, a PDF or an SVG.
 
     Parameters
     ----------

@@ -25,12 +25,16 @@ _MOST_IN_A_ROW = 5  # panels
 
 def laid_out(figure: Figure, height: float) -> Figure:
     """The smallest copy in the slide's shape whose text fits. Enlarged to the slide, it has the largest type."""
+    as_given = copy_of(figure)
+    as_given.draw_without_rendering()
+    was_clear = _is_clear(as_given)  # if not, as with the labels of close points, no size will part its texts
     for points in TYPE_SIZES:
         shrinking = SMALLEST / points
         for copy in _arrangements(figure, WIDTH * shrinking, height * shrinking, is_last=points == TYPE_SIZES[-1]):
-            fits = try_to_fit([ax for ax in copy.axes if ax.get_visible()], may_grow=False) and _is_clear(copy)
+            fits = try_to_fit([ax for ax in copy.axes if ax.get_visible()], may_grow=False)
             copy.set_layout_engine(None)
-            if fits:
+            copy.draw_without_rendering()
+            if fits and (_is_clear(copy) or not was_clear):
                 if points < READABLE:
                     warn(f"This figure's text fits a slide only at {points} pt. Show fewer rows or panels.")
                 return copy
@@ -41,7 +45,7 @@ def laid_out(figure: Figure, height: float) -> Figure:
 def _arrangements(figure: Figure, width: float, height: float, *, is_last: bool) -> Iterator[Figure]:
     """Copies of this size that are worth trying. At the last size there is always one."""
     if not isinstance(figure, Sheet):
-        sizes = [text.get_fontsize() for text in figure.findobj(Text) if text.get_text()]
+        sizes = [text.get_fontproperties().get_size_in_points() for text in figure.findobj(Text) if text.get_text()]
         on_paper = figure.get_figheight() * SMALLEST / max(min(sizes, default=SMALLEST), SMALLEST)
         if is_last or height >= _LEAST_SHARE * on_paper:
             copy = copy_of(figure)
@@ -58,12 +62,12 @@ def _arrangements(figure: Figure, width: float, height: float, *, is_last: bool)
 
 
 def _is_clear(figure: Figure) -> bool:
-    """Whether the texts that are written inside each panel, such as a heatmap's numbers, keep apart."""
+    """Whether the panels' titles, their axis labels and the texts within them, such as a heatmap's, keep apart."""
+    boxes = []
     for ax in figure.axes:
-        boxes = [Text.get_window_extent(text) for text in ax.texts if text.get_visible() and text.get_text()]
-        if any(first.overlaps(second) for first, second in combinations(boxes, 2)):
-            return False
-    return True
+        shown = [text for text in (ax.title, ax.xaxis.label, *ax.texts) if text.get_visible() and text.get_text()]
+        boxes += [Text.get_window_extent(text).padded(figure.dpi / 144, 0) for text in shown]
+    return not any(first.overlaps(second) for first, second in combinations(boxes, 2))
 
 
 def save_enlarged(figure: Figure, path: Path, kind: str, options: Mapping[str, Any]) -> None:

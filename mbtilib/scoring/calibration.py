@@ -10,7 +10,7 @@ from mbtilib.errors import InputError, check_known, warn
 from mbtilib.scoring.matching import partitions_for, read_for
 from mbtilib.scoring.measure import Target
 from mbtilib.sources.columns import Names
-from mbtilib.sources.corpus import Corpus, read_corpus
+from mbtilib.sources.corpus import Corpus, read_for_scoring
 from mbtilib.sources.predictions import OK, SAMPLED, as_list
 from mbtilib.sources.tables import Source
 
@@ -87,7 +87,7 @@ def calibrate(
     """
     check_known("method", method, METHODS)
     sources = as_list(predictions)
-    as_read = read_corpus(corpus)
+    as_read = read_for_scoring(corpus)
     columns = {"item": item, "prediction": prediction, "trait_column": trait_column}
     table, users = read_for(sources, as_read, raw=True, no_header=no_header, **columns)
     tests = partitions_for(table, sources, as_read, splits, seed)

@@ -52,10 +52,11 @@ def gap(a: ByTrait, b: ByTrait, shared: ByTrait, metric: str, *, inflation: floa
         return found | {"low": np.nan, "high": np.nan, "p_value": np.nan}
 
     deviations = users * by_user
-    if metric == ACCURACY:
-        # As in Bonett and Price's interval, each system gets one more entry that it alone has right. A few
-        # disagreements that all go one way would otherwise look like a sure lead.
+    if metric != "z_rmse":
+        # Poles and bins are coarse, so two systems may differ on a few users or on none, and the gap would then look
+        # certain. As in Bonett and Price's interval, each system gets one more entry on which it leads by one step.
         deviations = np.append(deviations, np.array([1, -1]) / len(shared))
+        inflation *= (users + 2) * (users + 1) / (users * (users - 1))  # they add to the spread, but not to the sample
     test = paired_t(estimate + deviations, inflation=inflation)
     return found | {"low": float(test.low), "high": float(test.high), "p_value": float(test.p_value)}
 

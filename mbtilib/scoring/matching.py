@@ -21,7 +21,7 @@ from mbtilib.scoring.unanswered import check_answered, name_unanswered, with_abs
 from mbtilib.sources import partitions
 from mbtilib.sources.cells import column_key
 from mbtilib.sources.columns import ROW
-from mbtilib.sources.corpus import Corpus, read_corpus
+from mbtilib.sources.corpus import Corpus, read_for_scoring
 from mbtilib.sources.corpus_columns import reading_option
 from mbtilib.sources.groups import group_column, rows_by_group
 from mbtilib.sources.numbers import check_numbers
@@ -75,7 +75,7 @@ def judged(
     """`constant` adds the paper's baseline, each trait's mean label, unless a system already has that name."""
     check_known("rule for unanswered entries", unanswered, UNANSWERED)
     sources = as_list(predictions)
-    as_read = read_corpus(corpus)
+    as_read = read_for_scoring(corpus)
     if scale is None:
         scale = _recorded_scale(sources)
     labelled = as_read.on_scale(*read_scale(scale)) if scale is not None and as_read.scalable_traits else as_read

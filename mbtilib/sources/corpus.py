@@ -56,6 +56,7 @@ class Reading:
     passed_over: tuple[str, ...] = ()  # the columns and labels that are not read as traits
     soft_traits: tuple[str, ...] = ()  # those from a column `soft_label`, which runs from 0 to 1 on any rating scale
     lacks_text: str = ""  # if the table has no text, the message with which a command that needs some stops
+    may_hold_text: bool = False  # no column was read as text, but one that has no role could be it
 
 
 @dataclass(frozen=True)
@@ -192,7 +193,7 @@ def read_corpus(
     id : str, optional
         The column that tells users apart, or `row` to use the rows' numbers.
     text : str or list of str, optional
-        The column of text. If there are several, each cell is one post.
+        The column of text. If there are several, each cell is one post. `none` says that the table has no text.
     traits : str or list of str, optional
         The columns of labels, or a pattern such as `c*`. `none` reads no labels. The default is the column `type`
         and the columns that are named for MBTI or Big Five traits. In the result of `softlabels`, these are values of
@@ -210,7 +211,8 @@ def read_corpus(
     ------
     InputError
         If the file cannot be read, an id is blank, or a label is not valid. Also if neither an argument nor a heading
-        says which column holds the ids. The message then shows the columns.
+        says which column holds the ids, or whether a column with no role holds the text.
+        The message then shows the columns.
 
     Examples
     --------
@@ -218,6 +220,20 @@ def read_corpus(
     >>> mbtilib.read_corpus(posts, id="who", text="said", traits="open").soft["open"].to_dict()
     {'a': 1.0, 'b': 0.0}
     """
+    corpus = read_for_scoring(source, id=id, text=text, traits=traits, no_header=no_header)
+    is_new = not isinstance(source, Corpus)
+    return corpus.need_text() if is_new and corpus.reading.may_hold_text else corpus
+
+
+def read_for_scoring(
+    source: Source | Corpus | None,
+    *,
+    id: Names = None,
+    text: Names = None,
+    traits: Names = None,
+    no_header: bool = False,
+) -> Corpus:
+    """The same as `read_corpus`, except that it does not matter whether a column with no role holds text."""
     if isinstance(source, Corpus) or source is None:
         if listed(id) or listed(text) or no_header:
             own = for_caller(shell=option("corpus"), python="`source`")
@@ -274,6 +290,7 @@ def _from_table(table: pd.DataFrame, source: Source, id: Names, text: Names, tra
     if listed(traits) and not columns.has_inner_traits:
         named["traits"] = columns.labels
     unused = without(table, [columns.id], columns.text, columns.labels)
+    has_unknown_columns = bool(without(unused, headed(unused, ["source"]))) and not is_long(table, None)
     reading = Reading(
         path=None if isinstance(source, pd.DataFrame) else Path(source),
         no_header=no_header,
@@ -283,6 +300,7 @@ def _from_table(table: pd.DataFrame, source: Source, id: Names, text: Names, tra
         traits_are_named=columns.labels_are_named,
         passed_over=tuple(trait_name(str(column)) for column in unused),
         lacks_text=_refusal_without_text(table, source, columns),
+        may_hold_text=has_unknown_columns and not columns.text and not listed(text),
     )
     corpus = Corpus(name_of(source), users, labels, reading=reading)
     if columns.has_inner_traits:
@@ -315,7 +333,10 @@ def _from_long_table(table: pd.DataFrame, source: Source, id: Names, text: Names
 def _refusal_without_text(table: pd.DataFrame, source: Source, columns: CorpusColumns) -> str:
     if columns.text:
         return ""
-    cause = ColumnError(f"{no_text()}. Labels with no text serve only to score, compare and calibrate predictions")
+    cause = ColumnError(
+        f"{no_text()}. A table that has none, which {option('text', NONE)} confirms, can only be split, or be used to "
+        "score, compare and calibrate predictions"
+    )
     return str(corpus_refusal(table, source, cause))
 
 

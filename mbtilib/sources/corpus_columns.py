@@ -46,15 +46,18 @@ def choose_columns(table: pd.DataFrame, id: Names, text: Names, traits: Names) -
     """The columns that the options name, and then those that the headings give. Raises `ColumnError` for any other."""
     is_numbered = says(ROW, id, table)
     ids = [] if is_numbered else pick(table, id, "id")
-    texts = pick(table, text, "text", skip=ids)
+    has_no_text = says(NONE, text, table)
+    texts = [] if has_no_text else pick(table, text, "text", skip=ids)
     if len(ids) > 1 or set(ids) & set(texts):
         raise InputError(f"{option('id')} must name one column, and not that of the text.")
     free = without(table, ids, texts)
-    texts = texts or text_columns(free)
+    if not texts and not has_no_text:
+        texts = text_columns(free)
     if not ids and not is_numbered:
         ids = by_heading(without(free, texts), "id", CORPUS, "id")
     if not texts and not ids and not is_numbered:
-        raise ColumnError(f"{no_text()}. If it has only labels, give {option('id')}")
+        no_id = f"no heading says which column tells the users apart, so give {option('id')}"
+        raise ColumnError(no_id if has_no_text else f"{no_text()} if there is any. Also, {no_id}")
     labels, has_inner_traits = _labels(table, traits, taken=ids + texts)
     # Kaggle's file has only text and labels, and a user in each row. Any further column might name the users.
     if not ids and not is_numbered and without(table, texts, labels):

@@ -7,7 +7,7 @@ import pandas as pd
 from mbtilib.caller import option
 from mbtilib.errors import InputError, some, warn
 from mbtilib.sources.cells import as_text, fold, map_distinct
-from mbtilib.sources.columns import ROW, ColumnError, Names, by_heading, pick, says, spellings, without
+from mbtilib.sources.columns import NONE, ROW, ColumnError, Names, by_heading, pick, says, spellings, without
 from mbtilib.sources.corpus_columns import CorpusColumns, reading_option, text_columns
 from mbtilib.sources.corpus_labels import read_labels
 from mbtilib.sources.headings import CORPUS, LABELS, headed
@@ -36,6 +36,7 @@ def is_long(table: pd.DataFrame, traits: Names) -> bool:
 
 def read_long(table: pd.DataFrame, id: Names, text: Names, name: str) -> LongCorpus:
     """Raises `ColumnError` if the options and headings leave a role open."""
+    table = table if table.index.is_unique else table.reset_index(drop=True)  # as after `pandas.concat`
     if says(ROW, id, table):
         raise ColumnError(f"it has a row for each user and trait, so {option('id')} must name a column")
     ids = pick(table, id, "id") or by_heading(table, "item", {"item": ["id", *CORPUS["id"]]}, "id")
@@ -45,7 +46,9 @@ def read_long(table: pd.DataFrame, id: Names, text: Names, name: str) -> LongCor
     soft = by_heading(table, "soft_label", LABELS)
     (label,) = soft or by_heading(table, "hard_label", LABELS)
     about_users = without(table, [trait], _label_columns(table), without(headed(table, _ABOUT_A_LABEL), ids))
-    texts = pick(table, text, "text", skip=ids) or text_columns(without(about_users, ids))
+    texts = []
+    if not says(NONE, text, table):
+        texts = pick(table, text, "text", skip=ids) or text_columns(without(about_users, ids))
 
     items = table[ids[0]].map(as_text)
     traits = map_distinct(table[trait].map(as_text), trait_name)
@@ -58,8 +61,9 @@ def read_long(table: pd.DataFrame, id: Names, text: Names, name: str) -> LongCor
     refuse_rows(name, problems)
 
     # Each of a user's rows repeats their text, so only the first is read.
-    repeated = {column: table[column].astype(object).mask(items.duplicated(), "") for column in texts}
-    rows = table[without(about_users, texts)].join(pd.DataFrame(repeated)) if texts else table[about_users]
+    rows = table[about_users].copy()
+    for column in texts:
+        rows[column] = table[column].astype(object).mask(items.duplicated(), "")
     users, _ = by_user(rows, CorpusColumns(ids[0], texts, [], False, False), name, one_row_each=False)
 
     cells = table[label] if soft else table[label].mask(table[label].map(as_text).map(fold) == "tie", "")

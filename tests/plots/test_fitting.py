@@ -242,3 +242,49 @@ def test_the_leakage_diagram_marks_what_the_audit_finds_and_calls_each_post_inve
         zip(table["kind"], table["marked"], strict=True)
     )
     assert all("Inventedpost:" in words(card.texts) for card in cards)
+
+
+def size_on_the_slide(path):
+    """The width in inches and the smallest type in points of a PDF whose page is enlarged."""
+    width, smallest = measured(path)
+    page = zlib.decompress(re.search(rb"stream\n(.*?)\nendstream", path.read_bytes(), re.DOTALL)[1])
+    factor = float(re.search(rb"([\d.]+) 0 0 \1 0 0 cm", page)[1])
+    return width, round(smallest * factor)
+
+
+def test_a_figure_for_slides_fills_one_in_large_type_in_every_format(saved, tmp_path):
+    ax = plots.leaderboard(BOARD)
+    before = tuple(ax.figure.get_size_inches())
+    assert size_on_the_slide(plots.save(ax, tmp_path / "a.pdf", venue="slides")) == (12, 20)
+    assert plt.imread(plots.save(ax, tmp_path / "a.png", venue="slides")).shape[:2] == (1200, 2400)
+    assert 'width="864pt" height="288pt"' in plots.save(ax, tmp_path / "a.svg", venue="slides", height=4).read_text()
+    assert saved == [[], []] and tuple(ax.figure.get_size_inches()) == before
+    with pytest.raises(InputError, match="png, pdf or svg"):
+        plots.save(ax, tmp_path / "a.eps", venue="slides")
+    with pytest.raises(InputError, match="for figures"):
+        mbtilib.to_latex(BOARD, venue="slides")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["random-ratings", "confusion", "figure-06"])
+def test_a_full_figure_gets_smaller_type_on_a_slide_so_that_nothing_overlaps(name, saved, tmp_path):
+    (plot,) = [each[0] for each in FIGURES if each[1] == name]
+    plots.save(plot(table_of(name)), tmp_path / "a.png", venue="slides")
+    assert saved == [[]]
+
+
+@pytest.mark.slow
+def test_a_figure_that_is_too_full_for_a_lecture_hall_says_so(tmp_path):
+    many = pd.concat(BOARD.assign(system=[f"{name}{n}" for name in "abcd"]) for n in range(8))
+    with pytest.warns(DataWarning, match="fewer rows"):
+        plots.save(plots.leaderboard(many), tmp_path / "a.png", venue="slides")
+
+
+def test_a_notebook_draws_its_own_figures_for_slides_too(tmp_path):
+    study = Section("start", {"out": str(tmp_path), "offline": True, "formats": ["pdf"], "venue": "slides"})
+    _, own = plt.subplots(figsize=(5, 2))
+    own.set_xlabel("A label")
+    study.figure("own", own, BOARD, "Title", simulated=True)
+    width, smallest = size_on_the_slide(tmp_path / "figures/own.pdf")
+    assert width == 12 and smallest >= 18
+    assert r"[width=\linewidth]" in (tmp_path / "figures/own.tex").read_text()

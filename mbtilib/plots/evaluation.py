@@ -87,7 +87,7 @@ def leaderboard(
         board = board.assign(look=names.mask(is_control, names + " (control)"))
     else:
         kinds = board["trained"].map({True: "Trained on labels", False: "Not trained on labels"})
-        kinds = kinds.fillna("Training not stated").mask(is_reported, "As reported; saw no labels")
+        kinds = kinds.fillna("Training not stated").mask(is_reported, "As reported; not trained")
         board = board.assign(row=names, look=kinds.mask(is_control, "Control: reads no text"))
     if reported:
         system, score = reported

@@ -142,7 +142,7 @@ def compare(
     trained[_named(untrained or [], list(trained.index))] = False
     pairs = _pairs(list(trained.index), systems, against)
     tables = {}
-    headlines = []
+    headlines: list[dict[str, Any]] = []
     for group, entries in found.groups.items():
         compared = entries[entries["system"].isin(np.ravel(pairs))]
         grids: dict[str, Grids] = {}

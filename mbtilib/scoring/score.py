@@ -96,7 +96,7 @@ class Scores:
             `pole_accuracy` for traits with two values, and `z_rmse` for any other traits or a mixture.
         reported : bool, default False
             If true, the paper's 24 systems are ranked too, by the scores that it prints for all of MbtiBench's users.
-            They saw no labels, and have no interval. The column `reported` marks them.
+            They were not trained, and have no interval. The column `reported` marks them.
 
         Returns
         -------

@@ -10,7 +10,7 @@ from mbtilib.errors import InputError, check_known, warn
 from mbtilib.scoring.matching import partitions_for, read_for
 from mbtilib.scoring.measure import Target
 from mbtilib.sources.columns import Names
-from mbtilib.sources.corpus import Corpus, read_corpus
+from mbtilib.sources.corpus import Corpus, read_for_scoring
 from mbtilib.sources.predictions import OK, SAMPLED, as_list
 from mbtilib.sources.tables import Source
 
@@ -41,7 +41,8 @@ def calibrate(
     predictions : path, DataFrame or list of them
         These are files, run folders or tables of raw scores, laid out as for `score`.
     corpus : path, DataFrame or Corpus, optional
-        The scores are mapped to this corpus's labels. The default is MbtiBench.
+        The scores are mapped to this corpus's labels. It needs no text, so the result of `softlabels` will do. The
+        default is MbtiBench.
     item : str, optional
         This column of the predictions names the users, if the headings leave that open.
     prediction : str or list of str, optional
@@ -86,7 +87,7 @@ def calibrate(
     """
     check_known("method", method, METHODS)
     sources = as_list(predictions)
-    as_read = read_corpus(corpus)
+    as_read = read_for_scoring(corpus)
     columns = {"item": item, "prediction": prediction, "trait_column": trait_column}
     table, users = read_for(sources, as_read, raw=True, no_header=no_header, **columns)
     tests = partitions_for(table, sources, as_read, splits, seed)

@@ -35,7 +35,7 @@ _MAIN_TEXTS = ("text", "posts")
 
 class CorpusColumns(NamedTuple):
     id: Any  # None for the rows' numbers
-    text: list[Any]
+    text: list[Any]  # empty in a table of labels alone
     labels: list[Any]
     labels_are_named: bool
     # The traits were named, and some are no columns themselves but lie within one, such as that of the types.
@@ -46,13 +46,18 @@ def choose_columns(table: pd.DataFrame, id: Names, text: Names, traits: Names) -
     """The columns that the options name, and then those that the headings give. Raises `ColumnError` for any other."""
     is_numbered = says(ROW, id, table)
     ids = [] if is_numbered else pick(table, id, "id")
-    texts = pick(table, text, "text", skip=ids)
+    has_no_text = says(NONE, text, table)
+    texts = [] if has_no_text else pick(table, text, "text", skip=ids)
     if len(ids) > 1 or set(ids) & set(texts):
         raise InputError(f"{option('id')} must name one column, and not that of the text.")
     free = without(table, ids, texts)
-    texts = texts or _text(free)
+    if not texts and not has_no_text:
+        texts = text_columns(free)
     if not ids and not is_numbered:
         ids = by_heading(without(free, texts), "id", CORPUS, "id")
+    if not texts and not ids and not is_numbered:
+        no_id = f"no heading says which column tells the users apart, so give {option('id')}"
+        raise ColumnError(no_id if has_no_text else f"{no_text()} if there is any. Also, {no_id}")
     labels, has_inner_traits = _labels(table, traits, taken=ids + texts)
     # Kaggle's file has only text and labels, and a user in each row. Any further column might name the users.
     if not ids and not is_numbered and without(table, texts, labels):
@@ -63,10 +68,13 @@ def choose_columns(table: pd.DataFrame, id: Names, text: Names, traits: Names) -
     return CorpusColumns(ids[0] if ids else None, texts, labels, bool(listed(traits)), has_inner_traits)
 
 
-def _text(free: list[Any]) -> list[Any]:
+def no_text() -> str:
+    return f"no heading says which column holds the text, so give {option('text')}"
+
+
+def text_columns(free: list[Any]) -> list[Any]:
+    """The one column whose heading says that it holds the text, or no column."""
     found = headed(free, _MAIN_TEXTS) or headed(free, CORPUS["text"])
-    if not found:
-        raise ColumnError(f"no heading says which column holds the text, so give {option('text')}")
     if len(found) > 1:
         raise ColumnError(f"{either(found)} could hold the text, so choose with {option('text')}")
     return found

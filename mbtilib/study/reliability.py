@@ -101,5 +101,16 @@ def differences(scores: dict[str, pd.DataFrame], entries: pd.DataFrame, *, lower
     return pd.DataFrame(rows).T.rename_axis(["ahead", "behind", "labels"])
 
 
+def firmness(leads: pd.DataFrame) -> pd.DataFrame:
+    """From `differences`: each pair's range of leads, and on how many sets of labels it holds, and holds clearly."""
+    leads = leads.assign(is_ahead=leads["estimate"] > 0, is_clear=leads["low"] > 0)
+    return leads.groupby(["ahead", "behind"], sort=False).agg(
+        smallest_lead=("estimate", "min"),
+        largest_lead=("estimate", "max"),
+        sets_ahead=("is_ahead", "sum"),
+        sets_clearly_ahead=("is_clear", "sum"),
+    )
+
+
 def _may_be_trained(entries: pd.DataFrame) -> bool:
     return bool(entries["trained"].fillna(True).any())

@@ -90,3 +90,34 @@ def test_with_no_file_all_is_marked_as_simulated_and_a_dropped_rater_is_gone(tmp
     for path in tmp_path.glob("results/*/*.csv"):
         assert set(pd.read_csv(path)["data"]) == {"simulated"}, path.name
     assert set(pd.read_csv(tmp_path / "results/own/softlabels-graded.csv")["ratings"]) == {2}
+
+
+@pytest.mark.slow
+def test_a_big_five_project_with_missing_ratings_a_careless_rater_and_two_systems(tmp_path):
+    rng = np.random.default_rng(0)
+    traits = ["openness", "conscientiousness", "extraversion", "agreeableness", "neuroticism"]
+    truth = pd.DataFrame(rng.normal(3, 0.9, (120, 5)), pd.RangeIndex(120, name="item"), traits)
+    noise = {"r1": 0.7, "r2": 0.7, "r3": 0.7, "r4": 0.7, "careless": 5}
+    rated = pd.concat({name: truth + rng.normal(0, sd, truth.shape) for name, sd in noise.items()}, names=["rater"])
+    rated.round().clip(1, 5).mask(rng.random(rated.shape) < 0.25).to_csv(tmp_path / "ratings.csv")
+    guesses = {
+        name: (truth + rng.normal(0, sd, truth.shape)).clip(1, 5) for name, sd in {"good": 0.2, "poor": 3}.items()
+    }
+    pd.concat(guesses, names=["system"]).to_csv(tmp_path / "guesses.csv")
+    given = {"ratings": str(tmp_path / "ratings.csv"), "predictions": str(tmp_path / "guesses.csv"), "formats": "png"}
+    out = tmp_path / "results"
+    with pytest.raises(mbtilib.InputError, match="prediction_scale"):
+        mbtilib.run(["your-ratings"], given, out=out)
+    mbtilib.run(["your-ratings"], given | {"prediction_scale": "1,5"}, out=out)
+
+    cells = nbformat.read(out / "notebooks/your-ratings.ipynb", 4).cells
+    (doubtful,) = (said(cell) for cell in cells if "by_rater.head" in cell.source)
+    assert doubtful.index("careless") < min(doubtful.index(f"r{at}") for at in range(1, 5))
+    assert list(pd.read_csv(out / "tables/your-reliability.csv")["trait"]) == traits
+    labels = pd.read_csv(out / "own/labels-with-intervals.csv", index_col=["item", "trait"])
+    true = ((truth.stack().clip(1, 5) - 1) / 4).reindex(labels.index)
+    assert 0.9 < true.between(labels["low"], labels["high"]).mean() < 0.995
+    versus = pd.read_csv(out / "tables/your-one-more-rater.csv", index_col="system")
+    assert versus.loc["good", "low"] > 0 > versus.loc["poor", "gap"]
+    ranking = pd.read_csv(out / "tables/your-ranking.csv")
+    assert len(ranking) == 4 + 5 and (ranking["good"] > ranking["poor"]).all()

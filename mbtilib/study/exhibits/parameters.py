@@ -71,7 +71,7 @@ _Names = str | list[str]  # commas are left to the reader, since a heading may h
 _Dimension = Annotated[str, AfterValidator(_dimension)]
 
 TYPES: dict[str, Any] = {
-    **dict.fromkeys(["predictions", "corpus", "linked", "stress_run", "dictionary", "weak"], _Path),
+    **dict.fromkeys(["corpus", "linked", "stress_run", "dictionary", "weak"], _Path),
     **dict.fromkeys(["item", "rater", "rating", "trait_column"], _Names),
     **dict.fromkeys(["text_column", "trait_columns", "run_prediction", "scale"], _Names),
     **dict.fromkeys(["offline", "show_text", "anonymize", "embeddings", "no_header", "unordered"], bool),
@@ -90,6 +90,7 @@ TYPES: dict[str, Any] = {
     "levels": Annotated[list[str], _List],
     "layout": Literal["", "long", "raters-in-columns", "raters-in-rows", "levels-in-columns"],
     "repeats": Literal["", "all", "first", "last"],
+    "predictions": _Path | Annotated[list[_Path], _List],
     "ratings": _Path | list[_Path],
     "id_column": str,
 }

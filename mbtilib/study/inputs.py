@@ -20,6 +20,7 @@ from mbtilib.core.fit import Fit
 from mbtilib.core.metrics import BINNINGS, Bins
 from mbtilib.core.panel import Panel
 from mbtilib.errors import InputError
+from mbtilib.labels import tables as label_tables
 from mbtilib.labels.methods import paper_em
 from mbtilib.llm import answers
 from mbtilib.llm.results import system_name
@@ -252,9 +253,7 @@ class Inputs:
 
     def case_posts(self, trait: str, tol: float) -> pd.DataFrame:
         """Figure 7's cases with the start of their text. It is for the screen, and is never saved as a table."""
-        from mbtilib.study import soft_labels
-
-        cases = soft_labels.cases(paper_em(self.user_panels[trait], tol=tol))
+        cases = label_tables.cases(paper_em(self.user_panels[trait], tol=tol))
         return cases[["pattern", "soft_label"]].assign(posts=cases["item"].map(self.corpus.texts).str[:600])
 
     def scores(self, runs: Sequence[str] = (), bins: Bins = "release", *, columns: Named = None) -> pd.DataFrame:

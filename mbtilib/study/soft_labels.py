@@ -19,7 +19,6 @@ from mbtilib.errors import DataWarning
 from mbtilib.labels.methods import METHODS, graded_response, paper_em
 from mbtilib.labels.panels import one_panel
 from mbtilib.labels.simulate import as_panel, graded_ratings, two_types
-from mbtilib.labels.tables import cases, inversions, mapping  # noqa: F401  the notebooks take them from here
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.tables import Source
 from mbtilib.traits import DIMENSIONS

@@ -10,8 +10,8 @@ from matplotlib.collections import FillBetweenPolyCollection
 from matplotlib.text import Text
 
 from mbtilib import InputError, datasets, plots
+from mbtilib.labels import tables as label_tables
 from mbtilib.plots import drawing, panels
-from mbtilib.study import soft_labels
 
 TABLE = pd.DataFrame({"name": list("abb"), "hue": list("xxy"), "value": [1, 2, 3], "low": [0, 1, 2], "high": [2, 4, 5]})
 
@@ -109,7 +109,7 @@ def test_bars_and_dots_draw_the_table_on_the_given_axes():
 
 
 def test_figure_6_shows_every_pattern_and_user(counted):
-    table = soft_labels.mapping(counted.fits["E/I"])
+    table = label_tables.mapping(counted.fits["E/I"])
     left, right = plots.mapping(table)
     labels = np.concatenate([points.get_offsets()[:, 1] for points in left.collections if len(points.get_offsets())])
     assert (

@@ -8,6 +8,7 @@ from support import long
 import mbtilib
 from mbtilib import metrics
 from mbtilib.core import graded
+from mbtilib.labels import tables as label_tables
 from mbtilib.labels.simulate import as_panel, graded_ratings, two_types
 from mbtilib.labels.tables import pattern_labels
 from mbtilib.study import quality, signal, soft_labels
@@ -44,15 +45,15 @@ def test_the_check_of_figure_6_is_not_passed_by_dice_or_types_and_can_go_either_
 
 
 def test_inversions_by_hand_and_none_where_labels_follow_the_ratings(counted):
-    pairs = soft_labels.inversions(mbtilib.paper_em(long("1 1", "1 2", "2 1", "2 2", "2 _", "1 _")))
+    pairs = label_tables.inversions(mbtilib.paper_em(long("1 1", "1 2", "2 1", "2 2", "2 _", "1 _")))
     assert len(pairs) == 6 and ("1 2", "2 1") not in set(zip(pairs["lower"], pairs["higher"], strict=True))
     for trait, expected in ("E/I", 0), ("S/N", 9), ("T/F", 10), ("J/P", 24):
         labels = pattern_labels(counted.fits[trait])
         codes = np.array([[counted.panels[trait].levels.index(x) for x in each.split()] for each in labels["pattern"]])
         soft = labels["soft_label"].to_numpy()
         plainly = ((codes[:, None] <= codes).all(axis=2) & (soft[:, None] > soft)).sum()
-        assert soft_labels.inversions(counted.fits[trait])["inverted"].sum() == plainly == expected
-        assert not soft_labels.inversions(mbtilib.graded_response(counted.panels[trait]))["inverted"].any()
+        assert label_tables.inversions(counted.fits[trait])["inverted"].sum() == plainly == expected
+        assert not label_tables.inversions(mbtilib.graded_response(counted.panels[trait]))["inverted"].any()
 
 
 def test_the_graded_intervals_cover_the_extremes_less_often():

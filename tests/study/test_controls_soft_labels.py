@@ -10,6 +10,7 @@ from support import defined_in
 
 import mbtilib
 from mbtilib.core.vote import vote
+from mbtilib.labels import tables as label_tables
 from mbtilib.labels.simulate import as_panel, two_types
 from mbtilib.study import soft_labels
 
@@ -72,11 +73,11 @@ def test_the_mean_rating_makes_two_types_look_moderate_too(rng):
 
 def test_no_pair_is_inverted_by_the_mean_rating(counted):
     for fit in counted.fits.values():
-        assert soft_labels.inversions(fit).eval("higher_rating > lower_rating").all()
+        assert label_tables.inversions(fit).eval("higher_rating > lower_rating").all()
 
 
 def test_no_pair_of_items_is_inverted_where_labels_follow_the_ratings(notebook, rng):
-    pairs = soft_labels.inversions(mbtilib.graded_response(continuum(rng)[1]))
+    pairs = label_tables.inversions(mbtilib.graded_response(continuum(rng)[1]))
     assert not notebook["inverted_share"](pairs, rng).any()
 
 

@@ -6,11 +6,12 @@ import pytest
 from support import long, numbers
 
 import mbtilib
+from mbtilib.labels import tables as label_tables
 from mbtilib.labels.methods import METHODS
 from mbtilib.labels.simulate import ratings_table
 from mbtilib.labels.tables import pattern_labels
 from mbtilib.sources.ratings import read_ratings
-from mbtilib.study import explore, protocol, soft_labels
+from mbtilib.study import explore, protocol
 
 pytestmark = pytest.mark.usefixtures("split_once")
 
@@ -65,7 +66,7 @@ def test_three_ratings_give_the_figures_label(counted, tolerance):
     explorer = explore.three_ratings({"J/P": counted.panels["J/P"]}, tolerance=tolerance)
     for rater in "rater_1", "rater_2", "rater_3":
         explorer.controls[rater].value = 2
-    drawn = soft_labels.mapping(mbtilib.paper_em(counted.panels["J/P"], tol=tolerance)).set_index("pattern")
+    drawn = label_tables.mapping(mbtilib.paper_em(counted.panels["J/P"], tol=tolerance)).set_index("pattern")
     assert points(explorer)[0] == drawn.loc["P- P- P-", "soft_label"]
 
 

@@ -7,6 +7,7 @@ from support import defined_in, long
 
 import mbtilib
 from mbtilib import plots
+from mbtilib.labels import tables as label_tables
 from mbtilib.labels.simulate import as_panel, graded_ratings
 from mbtilib.study import claims, soft_labels
 
@@ -17,16 +18,16 @@ def notebook():
 
 
 def test_both_panels_of_figure_6_hold_every_user(counted):
-    assert soft_labels.mapping(counted.fits["E/I"]).groupby("panel")["items"].sum().tolist() == [286, 286]
+    assert label_tables.mapping(counted.fits["E/I"]).groupby("panel")["items"].sum().tolist() == [286, 286]
 
 
 def test_the_cases_span_the_scale(counted):
-    assert soft_labels.cases(counted.fits["E/I"])["soft_label"].round(1).tolist() == [0.1, 0.5, 0.9]
+    assert label_tables.cases(counted.fits["E/I"])["soft_label"].round(1).tolist() == [0.1, 0.5, 0.9]
 
 
 def test_the_middle_case_comes_from_the_labels():
     fit = mbtilib.paper_em(long("1 1 2", "2 2 1", "2 3 2", "3 3 3", "4 3 4", "4 4 5", "5 5 4"))
-    assert list(soft_labels.cases(fit).loc[1, ["pattern", "soft_label"]]) == ["3 3 3", 0.5]
+    assert list(label_tables.cases(fit).loc[1, ["pattern", "soft_label"]]) == ["3 3 3", 0.5]
 
 
 @pytest.mark.filterwarnings("ignore:.*The paper's method gives ranks")
@@ -67,7 +68,7 @@ def test_the_simulations_follow_the_range_and_the_tolerance_of_the_fit(counted):
 
 
 def test_figure_6_calls_the_items_what_it_is_told_to(counted):
-    left, right = plots.mapping(soft_labels.mapping(counted.fits["E/I"]), unit="user")
+    left, right = plots.mapping(label_tables.mapping(counted.fits["E/I"]), unit="user")
     assert right.get_ylabel() == "Users" and "1 user" in left.get_legend_handles_labels()[1]
 
 
@@ -83,7 +84,7 @@ def test_dice_look_as_moderate_as_the_real_raters(counted):
 
 
 def test_inverted_pairs_of_each_dimension(counted):
-    assert [soft_labels.inversions(fit)["inverted"].sum() for fit in counted.fits.values()] == [0, 9, 10, 24]
+    assert [label_tables.inversions(fit)["inverted"].sum() for fit in counted.fits.values()] == [0, 9, 10, 24]
 
 
 def test_the_graded_model_best_recovers_its_own_simulation():

@@ -6,6 +6,7 @@ import pandas as pd
 
 from mbtilib.core.fit import Fit
 from mbtilib.core.paper_em import RELEASE_TOLERANCE
+from mbtilib.labels import tables as label_tables
 from mbtilib.stats import in_words
 from mbtilib.study import soft_labels
 from mbtilib.study.claims.row import INCONCLUSIVE, NEEDS_RELEASE, Checks, Evidence, Statement, above
@@ -99,7 +100,7 @@ def _histograms(fits: dict[str, Fit]) -> Checks:
 
 
 def _order(fit: Fit) -> Checks:
-    pairs = soft_labels.inversions(fit)
+    pairs = label_tables.inversions(fit)
     inverted = pairs["inverted"].sum()
     yield Evidence("inversions", pairs, "inversions")
     says = "Soft labels follow the ratings from extraversion to introversion."

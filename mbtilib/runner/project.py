@@ -12,7 +12,7 @@ from mbtilib.sources.output import write_text
 
 # The lines with which nbgrader marks the parts of a cell that a student must not see.
 _SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION$.*?### END SOLUTION$", re.MULTILINE | re.DOTALL)
-_HIDDEN_TESTS = re.compile(r"^ *### BEGIN HIDDEN TESTS$.*?### END HIDDEN TESTS$", re.MULTILINE | re.DOTALL)
+_HIDDEN_TESTS = re.compile(r"^ *### BEGIN HIDDEN TESTS$.*?### END HIDDEN TESTS$\n?", re.MULTILINE | re.DOTALL)
 
 
 # What `init` copies: the folder that it makes, the folder that it copies from, and a pattern for the files.
@@ -75,10 +75,16 @@ def init(folder: str | Path, *, student: bool = False) -> list[Path]:
 
 
 def without_solutions(text: str) -> str:
-    """A notebook as nbgrader would hand it out: each solution is a blank to fill in, and the hidden tests are gone."""
+    """A notebook as nbgrader would hand it out: each solution is a blank to fill in, and the hidden tests are gone.
+
+    JupyterLab will not let the student delete an exercise, or change its check.
+    """
     notebook = nbformat.reads(text, as_version=4)
     for cell in notebook.cells:
         is_code = cell.cell_type == "code"
         blank = r"\1# YOUR CODE HERE\n\1raise NotImplementedError()" if is_code else "YOUR ANSWER HERE"
         cell.source = _HIDDEN_TESTS.sub("", _SOLUTION.sub(blank, cell.source)).rstrip()
+        if grading := cell.metadata.get("nbgrader"):
+            cell.metadata["deletable"] = False
+            cell.metadata["editable"] = not grading.get("locked")
     return nbformat.writes(notebook) + "\n"

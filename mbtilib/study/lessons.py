@@ -3,11 +3,11 @@
 from mbtilib.caller import show_warnings_as_notes
 from mbtilib.plots.style import use_style
 from mbtilib.sources import release
-from mbtilib.study.exercises import check, ready
+from mbtilib.study.exercises import check, grade, ready
 from mbtilib.study.inputs import Inputs
 from mbtilib.study.section import say, show
 
-__all__ = ["check", "ready", "say", "show", "start_lesson"]
+__all__ = ["check", "grade", "ready", "say", "show", "start_lesson"]
 
 
 def start_lesson() -> Inputs:

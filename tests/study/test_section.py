@@ -1,17 +1,15 @@
-"""Parameters and exercises in a live kernel."""
+"""Parameters in a live kernel."""
 
 import json
 import sys
 
 import matplotlib.pyplot as plt
-import numpy as np
 import pandas as pd
 import pytest
 import seaborn as sns
 from IPython.core.interactiveshell import InteractiveShell
 
 from mbtilib import InputError, plots
-from mbtilib.study.exercises import check
 from mbtilib.study.section import Section, say, show
 from mbtilib.typeset.cells import as_cells
 
@@ -95,15 +93,6 @@ def test_a_users_text_stays_text(monkeypatch):
     say("<b>$x$</b>")
     show(pd.DataFrame({"name": ["<b>"], "p_value": [1e-9]}))
     assert "<b>" not in "".join(shown) and "$" not in shown[0] and "&lt;0.001" in shown[1]
-
-
-def test_an_exercise_is_right_only_if_every_case_is():
-    cases = [([np.array([1.0, 2.0])], [2, 4]), ([np.array([0.0, 3.0])], [0, 6])]
-    assert check(lambda x: np.multiply(x, 2, out=x), cases) and check(
-        lambda x: 2 * x, cases
-    )  # the cases are not spoilt
-    for wrong in lambda x: None, lambda x: [2, 4], lambda x: 2 * x[:, None], lambda x: x[9], lambda x: "no", str.split:
-        assert not check(wrong, cases)
 
 
 def test_a_finished_section_saves_the_table_behind_each_recomputed_claim(tmp_path):

@@ -2,6 +2,10 @@
 
 MISTAKES = {
     "share-changed": [
+        # Takes a score of 0 for a third kind.
+        """def share_changed(first, second):
+    return (np.sign(first) != np.sign(second)).any(axis=1).mean()
+""",
         # Counts a person once for each letter that changed.
         """def share_changed(first, second):
     return ((first > 0) != (second > 0)).sum() / len(first)
@@ -12,6 +16,10 @@ MISTAKES = {
 """,
     ],
     "hard-label": [
+        # Takes the pole of the commonest level.
+        """def hard_label(levels):
+    return int(np.bincount(levels).argmax() >= 2)
+""",
         # Lets one strong vote outweigh two weak ones.
         """def hard_label(levels):
     return int(levels.mean() > 1.5)
@@ -31,28 +39,18 @@ MISTAKES = {
     return levels.mean() / len(levels)
 """,
     ],
-    "count-types": [
-        # Matches inside longer words.
-        r"""def count_types(text):
-    return len(re.findall(r"[EI][SN][TF][JP]", text, flags=re.IGNORECASE))
+    "share-split": [
+        # Takes any difference in level for a split.
+        """def share_split(levels):
+    return (levels.min(axis=1) != levels.max(axis=1)).mean()
 """,
-        # Counts a repeated type once.
-        r"""def count_types(text):
-    return len(set(re.findall(r"\b[EI][SN][TF][JP]S?\b", text.upper())))
+        # Assumes three raters.
+        """def share_split(levels):
+    return np.isin((levels >= 2).sum(axis=1), [1, 2]).mean()
 """,
-    ],
-    "names-a-function": [
-        # Matches "WiFi is", and needs a space after the function.
-        r"""def names_a_function(text):
-    return bool(re.search(r"[NSTF][ei] ", text))
-""",
-        # Gives up on any text that mentions the city.
-        r"""def names_a_function(text):
-    return "Santa Fe" not in text and bool(re.search(r"\b[NSTF][ei]\b", text))
-""",
-        # Needs a space before the function.
-        r"""def names_a_function(text):
-    return bool(re.search(r"(?<!Santa) [NSTF][ei]\b", text))
+        # Compares only the first two raters.
+        """def share_split(levels):
+    return (levels[:, 0] // 2 != levels[:, 1] // 2).mean()
 """,
     ],
 }

@@ -8,6 +8,10 @@ MISTAKES = {
 """,
     ],
     "chance-agreement": [
+        # Pools the two raters' shares, as Fleiss' kappa does.
+        """def chance_agreement(first, second):
+    return ((np.bincount([*first, *second]) / (2 * len(first))) ** 2).sum()
+""",
         # Works for two categories only.
         """def chance_agreement(first, second):
     return first.mean() * second.mean() + (1 - first.mean()) * (1 - second.mean())
@@ -25,6 +29,11 @@ MISTAKES = {
 """,
     ],
     "fleiss-kappa": [
+        # Fixes chance at one half.
+        """def fleiss_kappa(votes):
+    m = votes[0].sum()
+    return 2 * ((votes * (votes - 1)).sum(axis=1) / (m * (m - 1))).mean() - 1
+""",
         # Takes every category to be equally likely.
         """def fleiss_kappa(votes):
     m = votes[0].sum()
@@ -45,14 +54,20 @@ MISTAKES = {
     return votes.max(axis=1).mean() / 3
 """,
     ],
-    "passes-gate": [
-        # Lets two good raters carry a poor one.
-        """def passes_gate(accuracies, team_kappa):
-    return bool(accuracies.mean() >= 0.8 and team_kappa > 0.45)
+    "raters-needed": [
+        # Rounds to the nearest whole number.
+        """def raters_needed(one_rater, target):
+    return max(1, round(target * (1 - one_rater) / (one_rater * (1 - target))))
 """,
-        # Passes a kappa that only equals the mark.
-        """def passes_gate(accuracies, team_kappa):
-    return bool(accuracies.min() >= 0.8 and team_kappa >= 0.45)
+        # Adds a rater when the target is met exactly.
+        """def raters_needed(one_rater, target):
+    return int(target * (1 - one_rater) / (one_rater * (1 - target))) + 1
+""",
+        # Gives up at a hundred raters.
+        """def raters_needed(one_rater, target):
+    for k in range(1, 101):
+        if one_rater / (one_rater + (1 - one_rater) / k) >= target:
+            return k
 """,
     ],
 }

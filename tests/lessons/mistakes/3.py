@@ -1,4 +1,4 @@
-"""Plausible wrong answers to the exercises of lesson 3. The hidden tests must reject each of them."""
+"""Plausible wrong answers to the exercises of lesson 3, by the id of the solution cell."""
 
 MISTAKES = {
     "e-step": [
@@ -14,6 +14,10 @@ MISTAKES = {
 """,
     ],
     "m-step": [
+        # Works for two levels only.
+        """def m_step(x, q, n_levels):
+    return np.array([[[1 - w @ given / w.sum(), w @ given / w.sum()] for w in (1 - q, q)] for given in x.T])
+""",
         # Divides both poles' counts by the weight of pole 1.
         """def m_step(x, q, n_levels):
     return np.array([[np.bincount(given, w, n_levels) / q.sum() for w in (1 - q, q)] for given in x.T])
@@ -34,8 +38,49 @@ MISTAKES = {
 """,
     ],
     "em-loop": [
+        # Gives up after a hundred iterations.
+        """def em(x, q, n_levels, tol=1e-8):
+    for _ in range(100):
+        previous, q = q, e_step(x, q.mean(), m_step(x, q, n_levels))
+        if np.abs(q - previous).max() < tol:
+            break
+    return q
+""",
+        # Compares with the first guess, and not with the last posteriors.
+        """def em(x, q, n_levels, tol=1e-8):
+    first = q
+    for _ in range(1000):
+        q = e_step(x, q.mean(), m_step(x, q, n_levels))
+        if np.abs(q - first).max() < tol:
+            break
+    return q
+""",
+        # Goes by the length of all the moves together.
+        """def em(x, q, n_levels, tol=1e-8):
+    for _ in range(1000):
+        previous, q = q, e_step(x, q.mean(), m_step(x, q, n_levels))
+        if np.linalg.norm(q - previous) < tol:
+            break
+    return q
+""",
+        # Takes the size of the largest move up, in place of the largest size.
+        """def em(x, q, n_levels, tol=1e-8):
+    for _ in range(1000):
+        previous, q = q, e_step(x, q.mean(), m_step(x, q, n_levels))
+        if abs((q - previous).max()) < tol:
+            break
+    return q
+""",
+        # Overlooks posteriors that move up.
+        """def em(x, q, n_levels, tol=1e-8):
+    for _ in range(1000):
+        previous, q = q, e_step(x, q.mean(), m_step(x, q, n_levels))
+        if (previous - q).max() < tol:
+            break
+    return q
+""",
         # Never updates the prior.
-        """def em(x, q, n_levels, e_step, m_step, tol=1e-8):
+        """def em(x, q, n_levels, tol=1e-8):
     prior = q.mean()
     for _ in range(1000):
         previous, q = q, e_step(x, prior, m_step(x, q, n_levels))
@@ -44,7 +89,7 @@ MISTAKES = {
     return q
 """,
         # Overlooks posteriors that move down.
-        """def em(x, q, n_levels, e_step, m_step, tol=1e-8):
+        """def em(x, q, n_levels, tol=1e-8):
     for _ in range(1000):
         previous, q = q, e_step(x, q.mean(), m_step(x, q, n_levels))
         if (q - previous).max() < tol:
@@ -53,6 +98,10 @@ MISTAKES = {
 """,
     ],
     "e-step-with-gaps": [
+        # Takes a gap for the highest level.
+        """def e_step_with_gaps(x, prior, theta):
+    return e_step(x, prior, theta)
+""",
         # Stops at a user's first gap, and loses the ratings after it.
         """def e_step_with_gaps(x, prior, theta):
     q = []

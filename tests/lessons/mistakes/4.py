@@ -1,7 +1,14 @@
-"""Plausible wrong answers to the exercises of lesson 4. The hidden tests must reject each of them."""
+"""Plausible wrong answers to the exercises of lesson 4, by the id of the solution cell."""
 
 MISTAKES = {
     "rank-labels": [
+        # Divides by the side's number of users, which is its largest rank only if there is no tie at the end.
+        """def rank_labels(q):
+    labels = np.empty(len(q))
+    for side, sign in (q <= 0.5, -1), (q > 0.5, +1):
+        labels[side] = 0.5 + sign * (pd.Series(sign * q[side]).rank() - 0.5) / (side.sum() - 0.5) / 2
+    return labels
+""",
         # Gives tied users different ranks.
         """def rank_labels(q):
     labels = np.empty(len(q))

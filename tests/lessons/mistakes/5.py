@@ -10,12 +10,12 @@ MISTAKES = {
 """,
     ],
     "s-rmse": [
-        """def s_rmse(truth, prediction, to_bins):
-    errors = to_bins(prediction) - to_bins(truth)
+        """def s_rmse(truth, prediction):
+    errors = metrics.to_bins(prediction) - metrics.to_bins(truth)
     return np.mean(np.abs(errors))
 """,
-        """def s_rmse(truth, prediction, to_bins):
-    errors = to_bins(np.abs(prediction - truth))
+        """def s_rmse(truth, prediction):
+    errors = metrics.to_bins(np.abs(prediction - truth))
     return np.sqrt(np.mean(errors**2))
 """,
     ],
@@ -39,6 +39,10 @@ MISTAKES = {
 """,
     ],
     "shrink": [
+        # Pulls towards the mean.
+        """def shrink(prediction, keep):
+    return prediction.mean() + keep * (prediction - prediction.mean())
+""",
         """def shrink(prediction, keep):
     return 0.5 + (1 - keep) * (prediction - 0.5)
 """,

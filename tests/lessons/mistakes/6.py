@@ -2,17 +2,14 @@
 
 MISTAKES = {
     "welch": [
-        """def welch(a, b):
-    v_a, v_b = np.var(a, ddof=1) / len(a), np.var(b, ddof=1) / len(a)
-    t = (np.mean(a) - np.mean(b)) / np.sqrt(v_a + v_b)
-    freedom = (v_a + v_b) ** 2 / (v_a**2 / (len(a) - 1) + v_b**2 / (len(b) - 1))
-    return p_from_t(t, freedom)
+        """def welch_t(a, b):
+    return (np.mean(a) - np.mean(b)) / np.sqrt((np.var(a, ddof=1) + np.var(b, ddof=1)) / len(a))
 """,
-        """def welch(a, b):
-    v_a, v_b = np.var(a, ddof=1) / len(a), np.var(b, ddof=1) / len(b)
-    t = (np.mean(a) - np.mean(b)) / np.sqrt(v_a + v_b)
-    freedom = len(a) + len(b) - 2
-    return p_from_t(t, freedom)
+        """def welch_t(a, b):
+    return abs(np.mean(a) - np.mean(b)) / np.sqrt(np.var(a, ddof=1) / len(a) + np.var(b, ddof=1) / len(b))
+""",
+        """def welch_t(a, b):
+    return scipy.stats.ttest_ind(a, b).statistic
 """,
     ],
     "paired": [
@@ -38,11 +35,11 @@ MISTAKES = {
 """,
     ],
     "false-alarm-rate": [
-        """def false_alarm_rate(test, experiments, level):
-    return np.mean([test(a, b) < 0.05 for a, b in experiments])
+        """def false_alarm_rate(p_values, level):
+    return np.mean(p_values < 0.05)
 """,
-        """def false_alarm_rate(test, experiments, level):
-    return np.sum([test(a, b) < level for a, b in experiments])
+        """def false_alarm_rate(p_values, level):
+    return np.sum(p_values < level)
 """,
     ],
     "paired-interval": [
@@ -65,6 +62,10 @@ MISTAKES = {
 """,
     ],
     "holm": [
+        # Leaves the results sorted.
+        """def holm(p):
+    return np.minimum(np.maximum.accumulate(np.sort(p) * np.arange(len(p), 0, -1)), 1)
+""",
         """def holm(p):
     order = np.argsort(p)
     rising = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))

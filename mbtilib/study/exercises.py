@@ -41,7 +41,7 @@ class NotYet(AssertionError):
     """Makes nbgrader withhold an exercise's points."""
 
     def _render_traceback_(self) -> list[str]:
-        """IPython shows these lines in place of a traceback, which would lead through our code and not the student's."""
+        """IPython shows these lines in place of a traceback, which would hold none of the student's code."""
         return str(self).splitlines()
 
 

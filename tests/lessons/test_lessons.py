@@ -20,14 +20,8 @@ def test_the_student_copy_gives_no_answer_away_and_its_checks_cannot_be_changed(
     for exercise in EXERCISES:
         cells = graded_code(students[exercise.lesson])
         answer, test = cells[exercise.id], cells[f"{exercise.id}-test"]
-        assert answer.source.rpartition('"""')[2].split() == [
-            "#",
-            "YOUR",
-            "CODE",
-            "HERE",
-            "raise",
-            "NotImplementedError()",
-        ]
+        body = answer.source.rpartition('"""')[2]
+        assert body == "\n    # YOUR CODE HERE\n    raise NotImplementedError()"
         assert answer.metadata.editable and not test.metadata.editable
         assert not answer.metadata.deletable and not test.metadata.deletable
     for student in students.values():
@@ -64,7 +58,7 @@ def words_of(cells):
     for output in [output for cell in cells for output in cell.outputs]:
         data = output.get("data", {})
         shown.append(output.get("text") or data.get("text/markdown") or data.get("text/html", ""))
-    return "".join(shown)
+    return re.sub("[0-9a-f]{32}", "", "".join(shown))  # each explorer has a random id
 
 
 @pytest.mark.slow

@@ -7,6 +7,7 @@ import nbformat
 
 from mbtilib.errors import InputError, some
 from mbtilib.llm.prompts import TEMPLATES
+from mbtilib.runner import grading
 from mbtilib.sources import bundled
 from mbtilib.sources.output import write_text
 
@@ -35,7 +36,8 @@ def init(folder: str | Path, *, student: bool = False) -> list[Path]:
     folder : str or pathlib.Path
         The folder, which is made if need be. It gets `notebooks/`, `templates/` and `data/example/`.
     student : bool, default False
-        If true, the notebooks come without the solutions to their exercises.
+        If true, the lessons come without the solutions to their exercises. Otherwise the folder also gets
+        `nbgrader_config.py`, the settings for grading them.
 
     Returns
     -------
@@ -66,6 +68,8 @@ def init(folder: str | Path, *, student: bool = False) -> list[Path]:
             if student and path.suffix == ".ipynb":
                 text = without_solutions(text)
             files[folder / name / path.name] = text
+    if not student:
+        files[folder / "nbgrader_config.py"] = grading.CONFIG
     edited = [path.name for path, text in files.items() if path.exists() and path.read_bytes() != text.encode()]
     if edited:
         raise InputError(f"{folder} has other versions of {some(edited)}, so nothing was written. Choose a new folder.")
@@ -84,7 +88,7 @@ def without_solutions(text: str) -> str:
         is_code = cell.cell_type == "code"
         blank = r"\1# YOUR CODE HERE\n\1raise NotImplementedError()" if is_code else "YOUR ANSWER HERE"
         cell.source = _HIDDEN_TESTS.sub("", _SOLUTION.sub(blank, cell.source)).rstrip()
-        if grading := cell.metadata.get("nbgrader"):
+        if role := cell.metadata.get("nbgrader"):
             cell.metadata["deletable"] = False
-            cell.metadata["editable"] = not grading.get("locked")
+            cell.metadata["editable"] = not role.get("locked")
     return nbformat.writes(notebook) + "\n"

@@ -26,7 +26,7 @@ def nbgrader(tmp_path, monkeypatch):
     mbtilib.init(tmp_path)
 
     def run(*words):
-        command = [sys.executable, "-m", "nbgrader", *words, "--CourseDirectory.source_directory=notebooks"]
+        command = [sys.executable, "-m", "nbgrader", *words]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
         assert done.returncode == 0, done.stderr
         return done.stdout
@@ -43,6 +43,13 @@ def submit(folder, assignment, name, answers):
     nbformat.write(notebook, submitted / name)
 
 
+def copy_one_cell_and_delete_another(path):
+    notebook = nbformat.read(path, 4)
+    answer, test, *_ = graded_code(notebook).values()
+    notebook.cells[notebook.cells.index(test)] = nbformat.v4.new_code_cell(answer.source, metadata=answer.metadata)
+    nbformat.write(notebook, path)
+
+
 def test_a_blank_copy_fails_validation_and_unusual_right_answers_earn_full_marks(nbgrader, tmp_path):
     nbgrader("generate_assignment", "lessons")
     report = nbgrader("validate", f"release/lessons/{PATHS[2].name}")
@@ -52,6 +59,7 @@ def test_a_blank_copy_fails_validation_and_unusual_right_answers_earn_full_marks
     for path in PATHS:
         answers = {each.id: RIGHT["unusual"][each.name] for each in EXERCISES if each.lesson == path}
         submit(tmp_path, "lessons", path.name, answers)
+    copy_one_cell_and_delete_another(tmp_path / "submitted/student/lessons" / PATHS[0].name)
     nbgrader("autograde", "lessons")
     nbgrader("export")
     grades = pd.read_csv(tmp_path / "grades.csv").iloc[0]

@@ -6,6 +6,7 @@ import functools
 import inspect
 import os
 import sys
+import textwrap
 import traceback
 from collections.abc import Callable, Sequence
 from contextlib import redirect_stderr
@@ -21,6 +22,7 @@ Cases = Sequence[tuple[Sequence[Any], Any]]
 
 _UNWRITTEN = "Not answered yet. Write the function's body, and run this cell again."
 _NO_RETURN = "Use `return` to hand the result back; `print` only shows it."
+_WIDTH = 84  # `nbgrader validate` cuts longer lines short
 _passed: dict[Answer, bool] = {}  # whether each function was right at its last check
 _adapters: set[Answer] = set()  # the functions that `_adapted` has made
 
@@ -42,7 +44,7 @@ class NotYet(AssertionError):
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows these lines in place of a traceback, which would hold none of the student's code."""
-        return str(self).splitlines()
+        return [part for line in str(self).splitlines() for part in textwrap.wrap(line, _WIDTH)]
 
 
 def check(answer: Answer, cases: Cases) -> Mark:
@@ -91,7 +93,7 @@ def grade(answer: Answer, cases: Cases, needs: Sequence[Answer] = ()) -> None:
     """
     if not _is_blank(answer) and (waiting := _unfinished(needs)):
         _passed[answer] = False
-        mark = Mark(False, f"Not yet. This exercise needs your {waiting}. Get that right, and run this cell again.")
+        mark = Mark(False, f"Not yet. This exercise needs your {waiting} to be right first.")
     else:
         _adapt_in(sys._getframe(1).f_globals, needs)
         mark = check(answer, cases)
@@ -169,7 +171,8 @@ def _is_blank(function: Answer) -> bool:
     if not inspect.isfunction(function):
         return False
     code = function.__code__
-    if any("FAST" in step.opname or "DEREF" in step.opname for step in dis.get_instructions(code)):
+    steps = " ".join(step.opname for step in dis.get_instructions(code))
+    if "FAST" in steps or "DEREF" in steps or "SMALL_INT" in steps:  # it uses a variable or a number
         return False
     return set(code.co_names) <= {"NotImplementedError"} and set(code.co_consts) <= {None, function.__doc__}
 
@@ -207,6 +210,6 @@ def _brief(value: Any) -> str:
         return _name(value)
     numbers = _as_numbers(value)
     if numbers is None:
-        return " ".join(repr(value).split())[:200]
+        return textwrap.shorten(repr(value.tolist() if isinstance(value, np.ndarray) else value), 200)
     text = np.array2string(numbers, threshold=100, separator=", ", formatter={"float": "{:.5g}".format, "int": str})
     return " ".join(text.split())

@@ -116,6 +116,7 @@ def test_only_right_answers_earn_points_and_the_feedback_says_what_is_wrong(nbgr
             each.name: each.score for each in book.find_submission_notebook("all", "all", "student").grades
         } == earns
     feedback = html.unescape((tmp_path / "feedback/student/all/all.html").read_text(encoding="utf-8"))
+    feedback = " ".join(feedback.split())
     assert feedback.count("Right, in all") == feedback.count("Not answered yet") == len(EXERCISES)
     assert feedback.count("Not yet. Case") == feedback.count("should give") == len(earns) - 2 * len(EXERCISES)
 

@@ -74,8 +74,10 @@ def _jackknife_margin(statistic: Callable[[np.ndarray], np.ndarray], items: np.n
 def _paired(votes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct rows of two or more votes, with their weights. Who gave a vote does not matter to a coefficient."""
     keep = votes.sum(axis=1) > 1
-    rows, which = np.unique(votes[keep], axis=0, return_inverse=True)
-    return rows, np.bincount(which, weights[keep])
+    order = np.lexsort(votes[keep].T[::-1])  # `np.unique` of rows gives the same, ten times more slowly
+    rows = votes[keep][order]
+    is_new = np.diff(rows, axis=0, prepend=-1).any(axis=1)
+    return rows[is_new], np.bincount(is_new.cumsum() - 1, weights[keep][order])
 
 
 def coefficients(panel: Panel, values: np.ndarray, resamples: int, rng: np.random.Generator) -> pd.DataFrame:

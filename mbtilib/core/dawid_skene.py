@@ -16,7 +16,7 @@ import pandas as pd
 
 from mbtilib.core.fit import Fit
 from mbtilib.core.panel import Panel
-from mbtilib.core.patterns import Patterns, bayes_rule, to_confusion
+from mbtilib.core.patterns import Patterns, to_confusion
 
 
 def fit(panel: Panel, *, max_iter: int, tol: float, smoothing: float) -> Fit:
@@ -54,7 +54,7 @@ def fit(panel: Panel, *, max_iter: int, tol: float, smoothing: float) -> Fit:
 
 def e_step(patterns: Patterns, priors: np.ndarray, confusion: np.ndarray) -> tuple[np.ndarray, float]:
     """Bayes' rule in log space: each pattern's posteriors, and the mean log-likelihood of an item."""
-    posteriors, likelihoods = bayes_rule(patterns.log_likelihood(confusion), priors)
+    posteriors, likelihoods = patterns.posteriors(confusion, priors)
     return posteriors, float(patterns.mean(likelihoods))
 
 

@@ -91,7 +91,7 @@ class Fit:
 
     @property
     def _pattern_log_likelihoods(self) -> np.ndarray:
-        return bayes_rule(self.panel.patterns.log_likelihood(self._confusion), self.priors.to_numpy())[1]
+        return self.panel.patterns.posteriors(self._confusion, self.priors.to_numpy())[1]
 
     @property
     def item_log_likelihoods(self) -> np.ndarray:

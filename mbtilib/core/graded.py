@@ -19,7 +19,7 @@ from scipy.special import expit, logit
 
 from mbtilib.core.fit import Fit
 from mbtilib.core.panel import Panel
-from mbtilib.core.patterns import Patterns, bayes_rule
+from mbtilib.core.patterns import Patterns
 
 Population = Literal["normal", "uniform", "bimodal", "two types"]
 POPULATIONS: tuple[Population, ...] = ("normal", "uniform", "bimodal", "two types")
@@ -47,7 +47,7 @@ def fit(panel: Panel, *, max_iter: int, tol: float, population: Population) -> F
     )
     slopes, cuts = _unpack(found.x.reshape(start.shape))
     confusion = _level_chances(above(NODES, slopes, cuts))
-    posteriors, _ = bayes_rule(patterns.log_likelihood(confusion), priors)
+    posteriors, _ = patterns.posteriors(confusion, priors)
     values = expected_rating(NODES, slopes, cuts, np.diff(patterns.positions))
     low, high = _quantile(posteriors, 0.025), _quantile(posteriors, 0.975)
     labels = {
@@ -122,7 +122,7 @@ def _loss(flat: np.ndarray, start: np.ndarray, patterns: Patterns, priors: np.nd
     slopes, cuts = _unpack(parameters)
     higher = above(NODES, slopes, cuts)
     chances = _level_chances(higher)
-    posteriors, likelihoods = bayes_rule(patterns.log_likelihood(chances), priors)
+    posteriors, likelihoods = patterns.posteriors(chances, priors)
     pull = np.diff(patterns.tally(posteriors) / chances, axis=2) * higher * (1 - higher) * slopes[:, None, None]
     by_slope = (pull * (NODES[:, None] - cuts[:, None, :])).sum(axis=(1, 2))
     by_cut = -pull.sum(axis=1)[:, ::-1].cumsum(axis=1)[:, ::-1]  # moving a threshold moves all those above it

@@ -5,6 +5,9 @@ same label, so each pattern is computed once and weighted by its number of items
 only 64 patterns, however many items there are.
 """
 
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -12,6 +15,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+_BLOCK = 4096  # patterns
+_MOST_THREADS = 4
 MOST_COMPARED = 2000  # patterns in `ordered_pairs`, whose pairs grow with the square of their number
 
 
@@ -48,8 +53,27 @@ class Patterns:
 
     def log_likelihood(self, confusion: np.ndarray) -> np.ndarray:
         """Log P(pattern | class), patterns by classes, from `confusion[rater, class, level]`. The E step's sum."""
-        logs = np.log(np.maximum(confusion, np.finfo(float).tiny))
-        return self.counts @ logs.transpose(0, 2, 1).reshape(self.n_raters * self.n_levels, -1)
+        return self.counts @ _log_chances(confusion)
+
+    def posteriors(self, confusion: np.ndarray, priors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The E step: P(class | pattern) as patterns by classes, and the log of each pattern's own probability.
+
+        The patterns are taken in blocks, which fit into the processor's cache and are shared among its cores.
+        """
+        logs = _log_chances(confusion)
+        posteriors = np.empty((len(self.weights), len(priors)))
+        marginals = np.empty(len(self.weights))
+
+        def fill(rows: slice, counts: sparse.csr_array) -> None:
+            posteriors[rows], marginals[rows] = bayes_rule(counts @ logs, priors)
+
+        _side_by_side(fill, self._blocks)
+        return posteriors, marginals
+
+    @cached_property
+    def _blocks(self) -> list[tuple[slice, sparse.csr_array]]:
+        starts = range(0, len(self.weights), _BLOCK)
+        return [(slice(start, start + _BLOCK), self.counts[start : start + _BLOCK]) for start in starts]
 
     def tally(self, posteriors: np.ndarray) -> np.ndarray:
         """Expected counts as `[rater, class, level]`, from each pattern's class probabilities. The M step's sum."""
@@ -59,6 +83,27 @@ class Patterns:
     def mean(self, values: np.ndarray) -> np.ndarray:
         """The mean over items of something known for each pattern."""
         return self.weights @ values / len(self.of_item)
+
+
+def _log_chances(confusion: np.ndarray) -> np.ndarray:
+    """A row for each rater and level, and a column for each class."""
+    logs = np.log(np.maximum(confusion, np.finfo(float).tiny))
+    return logs.transpose(0, 2, 1).reshape(-1, confusion.shape[1])
+
+
+def _side_by_side(work: Callable[..., None], jobs: list[tuple]) -> None:
+    """Do one share of the jobs in this thread, and any others in further threads."""
+
+    def do(share: list[tuple]) -> None:
+        for job in share:
+            work(*job)
+
+    threads = min(len(jobs), os.cpu_count() or 1, _MOST_THREADS)
+    with ThreadPoolExecutor(threads) as pool:
+        others = [pool.submit(do, jobs[start::threads]) for start in range(1, threads)]
+        do(jobs[::threads])
+        for other in others:
+            other.result()
 
 
 def find_patterns(

@@ -12,7 +12,7 @@ import pandas as pd
 import scipy
 from scipy import sparse
 
-from mbtilib.core.bootstrap import FEW, estimated
+from mbtilib.core.bootstrap import FEW, interval
 from mbtilib.core.panel import Panel
 from mbtilib.core.patterns import Patterns, majority_pole
 
@@ -61,11 +61,7 @@ def accuracy(panel: Panel, resamples: int, rng: np.random.Generator) -> pd.DataF
     patterns = panel.patterns
     hits, judged = (_by_rater(cells, patterns) for cells in majority_hits(panel))
 
-    def share(weights: np.ndarray) -> np.ndarray:
-        total = weights @ judged
-        return weights @ hits / np.where(total, total, np.nan)
-
-    table = estimated(share, patterns.weights, resamples=resamples, seed=rng)
+    table = _bootstrapped(hits, judged, patterns.weights, resamples, rng)
     right, total = patterns.weights @ hits, patterns.weights @ judged
     low, high = scipy.special.betaincinv(right + 0.5, total - right + 0.5, [[0.025], [0.975]])
     needs_widening = (total < FEW) | (right == total)
@@ -84,6 +80,29 @@ def accuracy(panel: Panel, resamples: int, rng: np.random.Generator) -> pd.DataF
     table.loc[note != ""] = np.nan
     table.insert(0, "rater", panel.raters)
     return table.rename(columns={"estimate": "accuracy"}).assign(ratings=ratings.astype(int), note=note)
+
+
+def _bootstrapped(
+    hits: sparse.csr_array, judged: sparse.csr_array, items: np.ndarray, resamples: int, rng: np.random.Generator
+) -> pd.DataFrame:
+    """`estimate, low, high` of each rater's accuracy, from patterns by raters, and the `items` with each pattern.
+
+    To one rater, the items are of only a few kinds: a hit, a miss, or not judged. So drawing the items again is the
+    same as drawing how many there are of each kind, which is far less work.
+    """
+    pattern, rater = judged.nonzero()
+    cells = pd.DataFrame({"rater": rater, "hits": hits[pattern, rater], "judged": judged[pattern, rater]})
+    of_each_kind = cells.assign(items=items[pattern]).pivot_table("items", "rater", ["hits", "judged"], "sum", 0)
+    kinds = of_each_kind.columns.to_frame(index=False)
+    counts = of_each_kind.reindex(range(judged.shape[1]), fill_value=0).to_numpy(float)
+    counts = np.column_stack([counts, items.sum() - counts.sum(axis=1)])  # the last kind is not judged
+
+    def share(counts: np.ndarray) -> np.ndarray:
+        total = counts[..., :-1] @ kinds["judged"].to_numpy(float)
+        return counts[..., :-1] @ kinds["hits"].to_numpy(float) / np.where(total, total, np.nan)
+
+    drawn = [share(rng.multinomial(round(items.sum()), counts / items.sum())) for _ in range(resamples)]
+    return pd.DataFrame({"estimate": share(counts)}).join(interval(pd.DataFrame(np.array(drawn))))
 
 
 def _by_rater(cells: sparse.csr_array, patterns: Patterns) -> sparse.csr_array:

@@ -15,6 +15,7 @@ from mbtilib.sources.header import HEADER_WITHIN, Sought, header_position
 
 SEPARATORS = ",\t;|"
 _SAMPLE = 1 << 15  # characters from which the separator is found
+_SAMPLE_LINES = 300
 # Kaggle's mark between posts, and the commas in a list of ratings, are as regular as separators. The sample omits them.
 _WITHIN_CELLS = re.compile(r"\|\|\||(?<=\d), ?(?=-?\d)")
 _SURE_DECIMAL = re.compile(r"-?(0,\d+|\d+,\d\d?|\d+,\d{4,})")
@@ -54,7 +55,8 @@ def read_grid(text: str, sought: Sought | None, path: Path) -> pd.DataFrame:
 def _separator(text: str) -> str:
     from clevercsv import Detector  # slow to import, and a DataFrame does not need it
 
-    dialect = Detector().detect(_WITHIN_CELLS.sub(" ", text[:_SAMPLE]), delimiters=SEPARATORS)
+    sample = "".join(text[:_SAMPLE].splitlines(keepends=True)[:_SAMPLE_LINES])
+    dialect = Detector().detect(_WITHIN_CELLS.sub(" ", sample), delimiters=SEPARATORS)
     return dialect.delimiter if dialect and dialect.delimiter else ","  # one column has no separator to find
 
 

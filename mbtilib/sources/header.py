@@ -49,15 +49,16 @@ def header_position(rows: Rows, sought: Sought) -> int:
 
 def under_header(grid: pd.DataFrame, sought: Sought, path: Path) -> pd.DataFrame:
     """The rows below the header, by their numbers in the file. Empty rows, and empty columns with no heading, go."""
-    cells = _tidied(grid)
+    cells, is_filled = _tidied(grid)
     position = header_position(cells[:HEADER_WITHIN].tolist(), sought)
     header, body = cells[position], cells[position + 1 :]
-    if (cells[:position] != "").any():
+    if is_filled[:position].any():
         tell(f"{path.name}: the header is row {position + 1}, and the rows above it are left out.")
-    is_filled = body != ""
+    is_filled = is_filled[position + 1 :]
     is_data = is_filled.any(axis=1)
     if sought.known.intersection(map(column_key, header)):  # files that were joined repeat their header
-        is_data &= (body != header).any(axis=1)
+        alike = np.flatnonzero(body[:, 0] == header[0])
+        is_data[alike] &= (body[alike] != header).any(axis=1)
     is_used = (header != "") | is_filled.any(axis=0)
     headings = [heading or UNNAMED_COLUMN for heading in header]
     table = pd.DataFrame(body, range(position + 2, len(cells) + 1), headings, dtype=object, copy=False)
@@ -69,29 +70,27 @@ def under_header(grid: pd.DataFrame, sought: Sought, path: Path) -> pd.DataFrame
 
 def without_header(grid: pd.DataFrame) -> pd.DataFrame:
     """Every row that is not empty, by its number in the file, under the headings 1, 2, and so on."""
-    cells = _tidied(grid)
+    cells, is_filled = _tidied(grid)
     headings = [str(number) for number in range(1, cells.shape[1] + 1)]
     table = pd.DataFrame(cells, range(1, len(cells) + 1), headings, dtype=object, copy=False)
-    is_filled = cells != ""
     return table.loc[is_filled.any(axis=1), is_filled.any(axis=0)]
 
 
-def _tidied(grid: pd.DataFrame) -> np.ndarray:
+def _tidied(grid: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """The cells without padding or the `'` that `to_csv` puts before a formula, and which of them are filled."""
     cells = grid.to_numpy(dtype=object, copy=True)
-    for column in cells.T:
+    is_filled = np.empty(cells.shape, dtype=bool, order="F")
+    for at, column in enumerate(cells.T):
         codes, texts = pd.factorize(column)
-        tidy = [_tidy(text) for text in texts]
-        if tidy != texts.tolist():
-            column[:] = np.array(tidy, dtype=object)[codes]
-    return cells
+        tidy = np.array([_unquoted(text) if text[:1] == "'" else text for text in map(str.strip, texts)], dtype=object)
+        if (tidy != texts).any():
+            column[:] = tidy[codes]
+        is_filled[:, at] = (tidy != "")[codes]
+    return cells, is_filled
 
 
-def _tidy(cell: str) -> str:
-    """Without padding, or the `'` that `to_csv` puts before a formula."""
-    text = cell.strip()
-    if text.startswith("'") and re.match(FORMULA, text[1:]):
-        return text[1:]
-    return text
+def _unquoted(text: str) -> str:
+    return text[1:] if re.match(FORMULA, text[1:]) else text
 
 
 def _check_last_row(table: pd.DataFrame, path: Path) -> None:

@@ -152,7 +152,11 @@ def check_ids(ids: pd.Index, codes: np.ndarray, partners: np.ndarray, role: str,
 
     `codes` has each rating's position in `ids`. `partners` has its rater if the ids are items', and else its item.
     """
-    plain = pd.Index([fold(each).removesuffix(".0") for each in ids], dtype=object)
+    if ids.dtype.kind in "iu":  # whole numbers have one spelling each
+        return
+    # Folding the ids as one text is far quicker than folding each.
+    folded = fold("\0".join(map(str, ids.tolist()))).split("\0")
+    plain = pd.Index([each.strip().removesuffix(".0") for each in folded], dtype=object)
     if (is_lost := plain.isin(_SPREADSHEET_ERRORS)).any():
         raise InputError(f"{name_of(source)}: the {role} {ids[is_lost][0]!r} stands for lost ids. Fill them in.")
     if (is_lost := plain.isin(_LOST_OR_A_WORD)).any():

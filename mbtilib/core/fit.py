@@ -122,7 +122,7 @@ class Fit:
             given[self.panel.raters.get_loc(rater), self.panel.levels.index(level)] = 1
         same = (patterns.counts @ given.ravel() == len(ratings)) & (patterns.votes.sum(axis=1) == len(ratings))
         if same.any():
-            known = self._labels.filter(["soft_label", "low", "high"]).iloc[same.argmax()]
+            known = self._label_of_each[same.argmax()]
             return {**known, "items": patterns.weights[same.argmax()]}
         logs = replace(patterns, counts=sparse.csr_array(given.reshape(1, -1))).log_likelihood(self._confusion)
         if self._values is None:
@@ -134,6 +134,11 @@ class Fit:
         soft = posterior @ self._values
         low, high = self._values[np.searchsorted(posterior.cumsum(), [0.025, 0.975])]
         return {"soft_label": soft, "low": min(low, soft), "high": max(high, soft), "items": 0}
+
+    @cached_property
+    def _label_of_each(self) -> list[dict]:
+        """Each pattern's soft label, with its interval if it has one."""
+        return self._labels.filter(["soft_label", "low", "high"]).to_dict("records")
 
     def predict(self, item: np.ndarray, rater: np.ndarray) -> np.ndarray:
         """The probability of each level for pairs of item and rater, given as positions."""

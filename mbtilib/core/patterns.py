@@ -16,7 +16,7 @@ import pandas as pd
 from scipy import sparse
 
 _BLOCK = 4096  # patterns
-_MOST_THREADS = 4
+_MOST_THREADS = min(os.cpu_count() or 1, 4)
 MOST_COMPARED = 2000  # patterns in `ordered_pairs`, whose pairs grow with the square of their number
 
 
@@ -98,7 +98,7 @@ def _side_by_side(work: Callable[..., None], jobs: list[tuple]) -> None:
         for job in share:
             work(*job)
 
-    threads = min(len(jobs), os.cpu_count() or 1, _MOST_THREADS)
+    threads = min(len(jobs), _MOST_THREADS)
     with ThreadPoolExecutor(threads) as pool:
         others = [pool.submit(do, jobs[start::threads]) for start in range(1, threads)]
         do(jobs[::threads])

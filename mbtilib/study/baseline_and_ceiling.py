@@ -31,17 +31,17 @@ def majority_scores(labels: pd.DataFrame) -> pd.DataFrame:
     return _constant_scores(on_majority.astype(float), labels["trait"], ["release"], HARD_METRICS)[COLUMNS]
 
 
-def noise_ceiling(fit: Fit, bins: Bins = "release") -> pd.DataFrame:
+def noise_ceiling(fit: Fit, bins: Bins = "release", resamples: int = CEILING_RESAMPLES) -> pd.DataFrame:
     """What a system would score that knew each user's trait exactly, but not how these few raters would happen to err.
 
     The graded model (Samejima 1969) gives the chance of every rating pattern at each value of the trait, and the system
     predicts the label to be expected there. This assumes that raters err independently: whatever they get wrong
     together counts as the trait. `low` and `high` hold 95% of samples of this many users.
     """
-    return noise_ceilings(fit, [bins])[COLUMNS]
+    return noise_ceilings(fit, [bins], resamples)[COLUMNS]
 
 
-def noise_ceilings(fit: Fit, binnings: Sequence[Bins]) -> pd.DataFrame:
+def noise_ceilings(fit: Fit, binnings: Sequence[Bins], resamples: int = CEILING_RESAMPLES) -> pd.DataFrame:
     """`noise_ceiling` under several binnings, which share one fit of the graded model and one set of resamples."""
     panel = fit.panel
     if len(panel.levels) ** len(panel.raters) > MOST_PATTERNS:
@@ -56,7 +56,7 @@ def noise_ceilings(fit: Fit, binnings: Sequence[Bins]) -> pd.DataFrame:
     predicted = (chances @ labels).repeat(len(labels))
     entries = {bins: target.judge(truth.index, predicted, bins) for bins in binnings}
     users = len(panel.items) * (model.priors.to_numpy()[:, None] * chances).ravel()
-    return _bootstrapped(entries, users, CEILING_RESAMPLES).assign(trait=panel.trait)[[*COLUMNS, "bins"]]
+    return _bootstrapped(entries, users, resamples).assign(trait=panel.trait)[[*COLUMNS, "bins"]]
 
 
 def by_binning(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:

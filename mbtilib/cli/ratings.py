@@ -25,8 +25,9 @@ def agreement(
     """Alpha and reliability, how many raters you need, the raters who are out of step, and the disputed items."""
     from mbtilib.cli.agreement_tables import brief
 
-    listed = {} if recheck is None else {"recheck": recheck}
-    result = mbtilib.agreement(ratings, min_accuracy=min_accuracy, min_kappa=min_kappa, by=by, **listed, **columns)
+    if recheck is not None:
+        columns["recheck"] = recheck
+    result = mbtilib.agreement(ratings, min_accuracy=min_accuracy, min_kappa=min_kappa, by=by, **columns)
     check_tables(vars(result), out, ratings)
     if full:
         show_and_save(vars(result), out)

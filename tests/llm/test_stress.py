@@ -4,13 +4,12 @@ import re
 
 import pandas as pd
 import pytest
-from support import chat_server, completion
+from support import chat_server, completion, defined_in
 
 import mbtilib
 from mbtilib import InputError
 from mbtilib.scoring import conditions
 from mbtilib.sources.dreaddit import read_answers, read_posts
-from mbtilib.study import dreaddit
 
 pytestmark = pytest.mark.filterwarnings("ignore::mbtilib.errors.DataWarning")
 POSTS = pd.DataFrame({"id": ["a", "b"], "text": ["calm post", "tense post"], "label": [0, 1]})
@@ -74,7 +73,8 @@ def test_no_test_credits_a_missing_answer_unless_the_releases_rule_is_asked_for(
     wrong = {"yes": "no", "no": "yes"}[truth]
     answers = pd.concat([both.assign(condition="none", final=wrong), both.assign(condition="soft", final="none")])
     answers["first"] = answers["final"]
-    assert list(dreaddit.exact_tests(conditions.count(answers), "final")["p_value"]) == [1]
+    exact_tests = defined_in("04-dreaddit.ipynb")["exact_tests"]
+    assert list(exact_tests(conditions.count(answers), "final")["p_value"]) == [1]
     as_released = conditions.round_scores(conditions.count(answers, unanswered_is_yes=True), "final")
     assert list(as_released["accuracy"]) == [0, 100 * (truth == "yes")]
 

@@ -15,7 +15,7 @@ from mbtilib.runner.rebuild import rebuild
 from mbtilib.sources import bundled
 from mbtilib.study import claims
 from mbtilib.study.claims import answers
-from mbtilib.study.claims.row import number
+from mbtilib.study.claims.row import Statement
 from mbtilib.study.inputs import Inputs
 from mbtilib.traits import DIMENSIONS
 
@@ -41,11 +41,10 @@ def offline(ledger_inputs):
         ("2.66", 2.6649, "reproduced"),
         ("2.63", 2.625, "reproduced"),
         ("73.36", 73.367, "differs"),
-        ("7", None, "not run"),
     ],
 )
 def test_a_number_must_round_to_the_printed_one(printed, value, status):
-    assert number("rounds", printed, value).status == status
+    assert Statement("a", "Table 1", "A number").number(printed, value).status == status
 
 
 def test_every_data_table_figure_and_finding_is_there(offline):

@@ -11,7 +11,7 @@ def test_the_release_as_tables_that_join_with_splits_and_scores(with_release):
     assert len(users.merge(mbtilib.split())) == 2860 and isinstance(users["item"][0], str)
     entries = mbtilib.score(labels, prediction="soft_label").entries.merge(labels, on=["item", "trait"])
     assert len(entries) == 1144 and (entries["truth"] == entries["soft_label"]).all()
-    both = mbtilib.softlabels(ratings).merge(labels, on=["item", "trait", "hard_label"])
+    both = mbtilib.softlabels(ratings, method="paper").merge(labels, on=["item", "trait", "hard_label"])
     assert len(both) == 1144 and (both["soft_label_x"] - both["soft_label_y"]).abs().max() < 1e-12
 
 

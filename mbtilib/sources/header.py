@@ -55,7 +55,7 @@ def under_header(grid: pd.DataFrame, sought: Sought, path: Path) -> pd.DataFrame
     if is_filled[:position].any():
         tell(f"{path.name}: the header is row {position + 1}, and the rows above it are left out.")
     is_filled = is_filled[position + 1 :]
-    is_data = is_filled.any(axis=1)
+    is_data = np.asarray(is_filled.any(axis=1))
     if sought.known.intersection(map(column_key, header)):  # files that were joined repeat their header
         alike = np.flatnonzero(body[:, 0] == header[0])
         is_data[alike] &= (body[alike] != header).any(axis=1)

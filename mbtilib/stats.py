@@ -18,6 +18,7 @@ Series that have the same index in different orders are refused.
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -43,6 +44,9 @@ __all__ = [
     "welch",
     "with_share",
 ]
+
+COHENS_D = "Cohen's d"
+COHENS_G = "Cohen's g"
 
 
 def welch(a: ArrayLike, b: ArrayLike) -> pd.Series:
@@ -164,7 +168,7 @@ def binomial(only_a: int, only_b: int, n: int) -> pd.Series:
     are_counts = min(only_a, only_b) >= 0 and all(count % 1 == 0 for count in (only_a, only_b, n))
     if not are_counts or n < max(only_a + only_b, 1):
         raise InputError(f"Give counts, with only_a + only_b at most n; they are {only_a}, {only_b} and {n}.")
-    return as_row("binomial", core.binomial(int(only_a), int(only_b), int(n)), effect="Cohen's g")
+    return as_row("binomial", core.binomial(int(only_a), int(only_b), int(n)), effect=COHENS_G)
 
 
 def permutation(a: ArrayLike, b: ArrayLike = 0, *, resamples: int = 9999, seed: int = 0) -> pd.Series:
@@ -538,10 +542,14 @@ def bootstrap(
     return pd.Series({"estimate": metric(*arrays), "low": low, "high": high}, dtype=float)
 
 
-def as_row(test: str, outcome: core.Outcome, *, effect: str = "Cohen's d") -> pd.Series:
-    """One test's outcome as the row that this module describes."""
+def as_row(test: str, outcome: core.Outcome, *, effect: str = COHENS_D) -> pd.Series:
+    return pd.Series(as_record(test, outcome, effect=effect))
+
+
+def as_record(test: str, outcome: core.Outcome, *, effect: str = COHENS_D) -> dict[str, Any]:
+    """One test's outcome, under the names that this module's rows have."""
     numbers = {name: float(value) for name, value in outcome._asdict().items() if name != "n"}
-    return pd.Series({"test": test, **numbers, "effect": effect, "n": int(outcome.n)})
+    return {"test": test, **numbers, "effect": effect, "n": int(outcome.n)}
 
 
 def _check_resamples(resamples: int) -> None:

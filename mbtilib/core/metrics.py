@@ -15,6 +15,7 @@ Each function may take `weights`, as resamples by users, and then scores a whole
 from typing import Literal
 
 import numpy as np
+import scipy
 
 Bins = Literal["release", "nine", "ten"]
 BINNINGS: tuple[Bins, ...] = ("release", "nine", "ten")
@@ -55,8 +56,17 @@ def mean_f1(true: np.ndarray, said: np.ndarray, weights: np.ndarray | None = Non
 
 def correlation(truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Pearson's r. It is undefined where either does not vary."""
+    return correlation_from(np.array(products(truth, predicted)) @ weights.T / weights.sum(axis=1))
+
+
+def products(truth: np.ndarray, predicted: np.ndarray) -> list[np.ndarray]:
+    """Five terms for each user, whose means are the moments that a correlation is made of."""
     x, y = truth - truth.mean(), predicted - predicted.mean()
-    moments = np.array([x, y, x * x, y * y, x * y]) @ weights.T / weights.sum(axis=1)
+    return [x, y, x * x, y * y, x * y]
+
+
+def correlation_from(moments: np.ndarray) -> np.ndarray:
+    """Pearson's r, from a row of means for each of the `products`."""
     variances = moments[2:4] - moments[:2] ** 2
     covariance = moments[4] - moments[0] * moments[1]
     return covariance / np.sqrt(np.where(variances > 1e-15, variances, np.nan).prod(axis=0))
@@ -64,11 +74,30 @@ def correlation(truth: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -
 
 def auc(high: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The chance that a user on the second pole gets a higher prediction than one on the first. A tie counts half."""
-    lows = np.flatnonzero(~high)[predicted[~high].argsort()]
-    passed = np.zeros((len(lows) + 1, len(weights)))  # the weight of the lowest 0, 1, 2, ... users on the first pole
-    np.cumsum(weights.T[lows], axis=0, out=passed[1:])
-    below = np.searchsorted(predicted[lows], predicted[high], "left")
-    not_above = np.searchsorted(predicted[lows], predicted[high], "right")
-    of_highs = weights.T[high]
-    wins = np.einsum("ur,ur->r", of_highs, passed[below] + passed[not_above]) / 2
-    return wins / (of_highs.sum(axis=0) * passed[-1])
+    steps, is_tie = _steps(high, predicted)
+    count = len(is_tie)
+    totals = pooled(weights, steps + count * high, 2 * count).T
+    lows, highs = totals[:count], totals[count:]  # each is steps by resamples
+    passed = lows.cumsum(axis=0)
+    wins = np.einsum("sr,sr->r", highs, passed) - np.einsum("sr,sr->r", highs[is_tie], lows[is_tie]) / 2
+    return wins / (highs.sum(axis=0) * passed[-1])
+
+
+def pooled(weights: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
+    """The total weight of each of `count` groups, as resamples by groups. `groups` has a number for each user."""
+    users = len(groups)
+    members = scipy.sparse.csc_array((np.ones(users), groups, np.arange(users + 1)), shape=(count, users))
+    return (members @ weights.T).T
+
+
+def _steps(high: np.ndarray, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Cut the rising predictions into steps. This gives each user's step, and whether each step is a tie.
+
+    A step is either a tie between the poles, or a run of users on the first pole and then a run on the second.
+    """
+    values, ranks = np.unique(predicted, return_inverse=True)
+    has_high = np.bincount(ranks[high], minlength=len(values)) > 0
+    has_low = np.bincount(ranks[~high], minlength=len(values)) > 0
+    is_tie = has_high & has_low
+    starts = np.append(True, (has_high[:-1] & has_low[1:]) | is_tie[:-1] | is_tie[1:])
+    return starts.cumsum()[ranks] - 1, is_tie[starts]

@@ -30,12 +30,18 @@ class Outcome(NamedTuple):
 
 def welch(a: np.ndarray, b: np.ndarray) -> Outcome:
     """Two independent samples: t = (mean(a) - mean(b)) / sqrt(var(a) / n_a + var(b) / n_b)."""
+    n_a, n_b = a.shape[-1], b.shape[-1]
     estimate = a.mean(axis=-1) - b.mean(axis=-1)
+    size = np.maximum(np.abs(a).max(axis=-1), np.abs(b).max(axis=-1))
     with _quietly():
-        test = scipy.stats.ttest_ind(a, b, axis=-1, equal_var=False)
-        spread = np.sqrt((a.var(axis=-1, ddof=1) + b.var(axis=-1, ddof=1)) / 2)
-        size = np.maximum(np.abs(a).max(axis=-1), np.abs(b).max(axis=-1))
-        return _t_outcome(test, estimate, spread, a.shape[-1] + b.shape[-1], ROUNDING * size)
+        var_a, var_b = a.var(axis=-1, ddof=1), b.var(axis=-1, ddof=1)
+        variance = var_a / n_a + var_b / n_b
+        share = var_a / n_a / variance
+        freedom = 1 / (share**2 / (n_a - 1) + (1 - share) ** 2 / (n_b - 1))  # Welch and Satterthwaite's
+        spread = np.sqrt((var_a + var_b) / 2)
+        error = np.sqrt(variance)
+        outcome = _student(estimate, error, estimate / error, freedom, spread, n_a + n_b)
+    return _unless_flat(outcome, spread, ROUNDING * size)
 
 
 def paired_t(differences: np.ndarray, *, inflation: float = 1, size: float = 1) -> Outcome:
@@ -43,12 +49,13 @@ def paired_t(differences: np.ndarray, *, inflation: float = 1, size: float = 1) 
 
     `size` is about the largest of the scores that were subtracted, which sets how much of d may be rounding error.
     """
+    n = differences.shape[-1]
     estimate = differences.mean(axis=-1)
-    widened = estimate[..., None] + np.sqrt(inflation) * (differences - estimate[..., None])
     with _quietly():
-        test = scipy.stats.ttest_1samp(widened, 0, axis=-1)
         spread = differences.std(axis=-1, ddof=1)
-        return _t_outcome(test, estimate, spread, differences.shape[-1], _rounding_error(differences, size))
+        error = spread * np.sqrt(inflation / n)
+        outcome = _student(estimate, error, estimate / error, n - 1, spread, n)
+    return _unless_flat(outcome, spread, _rounding_error(differences, size))
 
 
 def averaged_t(differences: np.ndarray) -> Outcome:
@@ -58,17 +65,17 @@ def averaged_t(differences: np.ndarray) -> Outcome:
     single t-value does, however the partitions overlap, so the test errs on the safe side.
     """
     tested = ~np.isnan(differences)
-    means = np.nanmean(differences, axis=-2)
-    spreads = np.nanstd(differences, axis=-2, ddof=1)
-    errors = spreads / np.sqrt(tested.sum(axis=-2))
-    estimate = means.mean(axis=-1)
-    student = scipy.stats.t(tested.sum(axis=-2).mean(axis=-1) - 1)
+    sizes = tested.sum(axis=-2)
+    filled = np.where(tested, differences, 0)
     with _quietly():
+        means = filled.sum(axis=-2) / sizes
+        deviations = (filled - means[..., None, :]) * tested
+        spreads = np.sqrt((deviations**2).sum(axis=-2) / (sizes - 1))
+        errors = spreads / np.sqrt(sizes)
         t = np.where(spreads > ROUNDING, means / errors, 0).mean(axis=-1)  # with no spread there is no t-value to add
-        effect_size = estimate / spreads.mean(axis=-1)
-    margin = student.isf(LEVEL / 2) * errors.mean(axis=-1)
-    n = tested.any(axis=-1).sum(axis=-1)
-    outcome = Outcome(estimate, estimate - margin, estimate + margin, 2 * student.sf(np.abs(t)), t, effect_size, n)
+        n = tested.any(axis=-1).sum(axis=-1)
+        freedom = sizes.mean(axis=-1) - 1
+        outcome = _student(means.mean(axis=-1), errors.mean(axis=-1), t, freedom, spreads.mean(axis=-1), n)
     return _unless_flat(outcome, spreads.max(axis=-1), ROUNDING)
 
 
@@ -81,7 +88,7 @@ def binomial(only_a: Any, only_b: Any, n: Any) -> Outcome:
     p_value = np.minimum(2 * scipy.stats.binom.cdf(np.minimum(only_a, only_b), discordant, 0.5), 1)
     share_a, share_b = (only_a + 1) / (n + 2), (only_b + 1) / (n + 2)
     centre = share_a - share_b
-    margin = scipy.stats.norm.isf(LEVEL / 2) * np.sqrt((share_a + share_b - centre**2) / (n + 2))
+    margin = scipy.special.ndtri(1 - LEVEL / 2) * np.sqrt((share_a + share_b - centre**2) / (n + 2))
     low, high = np.clip([centre - margin, centre + margin], -1, 1)
     g = (only_a - only_b) / np.maximum(2 * discordant, 1)
     return Outcome((only_a - only_b) / n, low, high, p_value, only_a, g, n)
@@ -141,10 +148,14 @@ def _rounding_error(differences: np.ndarray, size: float) -> np.ndarray:
     return ROUNDING * np.maximum(size, 100 * np.abs(differences).max(axis=-1))
 
 
-def _t_outcome(test: Any, estimate: np.ndarray, spread: np.ndarray, n: int, noise: np.ndarray) -> Outcome:
-    """From one of SciPy's t-tests. Cohen's d is the estimate in units of the `spread`."""
-    low, high = test.confidence_interval()
-    return _unless_flat(Outcome(estimate, low, high, test.pvalue, test.statistic, estimate / spread, n), spread, noise)
+def _student(estimate: Any, error: Any, t: Any, freedom: Any, spread: Any, n: Any) -> Outcome:
+    """Judge `t` by Student's distribution. Cohen's d is the estimate in units of the `spread`.
+
+    SciPy's own t-tests take longer to check their arguments than to test, and `compare` runs thousands.
+    """
+    margin = scipy.special.stdtrit(freedom, 1 - LEVEL / 2) * error
+    p_value = 2 * scipy.special.stdtr(freedom, -np.abs(t))
+    return Outcome(estimate, estimate - margin, estimate + margin, p_value, t, estimate / spread, n)
 
 
 def _unless_flat(outcome: Outcome, spread: np.ndarray, noise: np.ndarray | float) -> Outcome:
@@ -153,7 +164,7 @@ def _unless_flat(outcome: Outcome, spread: np.ndarray, noise: np.ndarray | float
     same = (spread <= noise) & (np.abs(outcome.estimate) <= noise)
 
     def either(value: Any, if_same: Any) -> Any:
-        return np.select([varies, same], [value, if_same], np.nan)[()]
+        return np.where(varies, value, np.where(same, if_same, np.nan))[()]
 
     return outcome._replace(
         low=either(outcome.low, outcome.estimate),

@@ -1,12 +1,21 @@
 """Scores of entries that come in groups, such as rounds or partitions: each group apart, and their average."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 
 from mbtilib.core.metrics import HARD_METRICS, SOFT_METRICS, Bins
-from mbtilib.scoring.measure import METRICS, ScaleEnds, Target, Unanswered, as_arrays, as_in_the_paper, measure_arrays
+from mbtilib.scoring.measure import (
+    METRICS,
+    ScaleEnds,
+    Target,
+    Unanswered,
+    as_arrays,
+    as_in_the_paper,
+    measure_arrays,
+    taken,
+)
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.predictions import OK
 
@@ -15,26 +24,32 @@ COLUMNS = ["system", "trait", "metric", "value", "sd", "constant", "users", "rea
 
 def measure_groups(
     entries: Mapping[str, np.ndarray], groups: Iterable[np.ndarray], weights: np.ndarray | None = None
-) -> np.ndarray:
-    """Every metric of each group of rows, as groups by resamples by `METRICS`.
+) -> Iterator[np.ndarray]:
+    """Every metric of each group of rows in turn, as resamples by `METRICS`.
 
     `weights` is resamples by users, and `entries["user"]` says which of its columns each entry belongs to. Without
     it there is one resample, in which every entry counts once.
     """
-    found = []
+    users = own = None
     for rows in groups:
-        group = {name: column[rows] for name, column in entries.items()}
-        found.append(measure_arrays(group, None if weights is None else weights[:, group["user"]]))
-    return np.array(found)
+        if weights is not None:
+            rows = rows[entries["user"][rows].argsort()]
+            if not np.array_equal(users, entries["user"][rows]):  # neighbouring groups often have the same users
+                users = entries["user"][rows]
+                own = weights[:, users]
+        yield measure_arrays(taken(entries, rows), own)
 
 
-def average(scores: np.ndarray | Sequence[np.ndarray]) -> np.ndarray:
-    """Over the first axis. An undefined value, such as the precision of a class never predicted, is left out."""
-    if len(scores) == 1:
-        return scores[0]
-    is_defined = np.isfinite(scores)
+def average(scores: Iterable[np.ndarray]) -> np.ndarray:
+    """The mean of several arrays. An undefined value, such as the precision of a class never predicted, is left out."""
+    first, *others = scores
+    if not others:
+        return first
+    stacked = np.array([first, *others], dtype=float)
+    is_undefined = ~np.isfinite(stacked)
+    stacked[is_undefined] = 0
     with np.errstate(invalid="ignore"):
-        return np.where(is_defined, scores, 0).sum(axis=0) / is_defined.sum(axis=0)
+        return stacked.sum(axis=0) / (len(stacked) - is_undefined.sum(axis=0))
 
 
 def over_rounds(
@@ -74,5 +89,5 @@ def over_rounds(
 
 def _by_round(entries: pd.DataFrame, rounds: Iterable[np.ndarray]) -> pd.DataFrame:
     """The paper's metrics, with a row for each round."""
-    measured = measure_groups(as_arrays(entries), rounds)[:, 0]
+    measured = np.vstack(list(measure_groups(as_arrays(entries), rounds)))
     return as_in_the_paper(pd.DataFrame(measured, columns=METRICS))

@@ -1,21 +1,20 @@
 """Is one system better than another? Paired tests in which no user counts twice."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mbtilib import stats
-from mbtilib.caller import option
-from mbtilib.core.stats import Outcome, averaged_t, paired_t
+from mbtilib.caller import option, progress
+from mbtilib.core.stats import Outcome, averaged_t, binomial, paired_t
 from mbtilib.errors import InputError, check_known, some, warn
-from mbtilib.scoring import gaps
-from mbtilib.scoring.matching import ALL, CONSTANT, MEAN, in_partitions, judged, split_name
+from mbtilib.scoring import gaps, pairing
+from mbtilib.scoring.matching import ALL, CONSTANT, MEAN, judged, split_name
 from mbtilib.scoring.measure import VIEWS, ScaleEnds, Unanswered
-from mbtilib.scoring.ranking import ENOUGH
-from mbtilib.scoring.unanswered import ABSENT
+from mbtilib.scoring.rounds import Places
 from mbtilib.sources.columns import Names
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.groups import join_groups
@@ -25,8 +24,10 @@ from mbtilib.sources.tables import Source
 # much, as they do under a strong penalty, the standard error can double. So the variance is taken fourfold.
 RETRAINING = 4.0
 MAX_SYSTEMS = 40
+BINOMIAL = "binomial"
 SQUARED = "paired squared error"
-Grids = dict[str, pd.DataFrame]  # for each trait, a table as `_grid` makes it
+_Leads = dict[str, pairing.Outcomes]  # by trait
+_Tests = Iterator[tuple[str, str, str, Outcome]]  # each with its trait, split and name
 
 
 def compare(
@@ -138,32 +139,31 @@ def compare(
     found = judged(
         predictions, corpus, splits, seed, scale, by=by, unanswered=unanswered, constant=against == CONSTANT, **columns
     )
-    trained = pd.concat(found.groups.values()).groupby("system", sort=False)["trained"].first().fillna(True)
+    said = pd.concat(entries[["system", "trained"]] for entries in found.groups.values())
+    trained = said.groupby("system", sort=False)["trained"].first().fillna(True)
     trained[_named(untrained or [], list(trained.index))] = False
     pairs = _pairs(list(trained.index), systems, against)
     tables = {}
     headlines: list[dict[str, Any]] = []
     for group, entries in found.groups.items():
-        compared = entries[entries["system"].isin(np.ravel(pairs))]
-        grids: dict[str, Grids] = {}
-        outcomes: dict[str, Grids] = {}
-        for (system, trait), part in compared.groupby(["system", "trait"]):
-            grids.setdefault(system, {})[trait] = _grid(part, found.tests, view)
-            outcomes.setdefault(system, {})[trait] = gaps.outcomes(part, found.tests, found.metric)
+        compared = entries[entries["system"].isin(set(chain(*pairs)))]
+        places, outcomes, losses = pairing.placed(compared, found.tests, view, found.metric)
         rows = []
-        for a, b in pairs:
-            leads = _leads(grids.get(a, {}), grids.get(b, {}), found.targets)
+        for a, b in progress(pairs, "Comparing pairs"):
+            leads = pairing.leads(outcomes.get(a, {}), outcomes.get(b, {}), found.targets, places)
             if not leads:
                 where = "" if by is None else f" where {by} is {group}"
                 warn(f"{a} and {b} do not predict the same users{where}, so they are not compared.")
                 continue
             is_trained = bool(trained[a] or trained[b])
-            shared = {trait: lead["squared"].notna() for trait, lead in leads.items()}
-            gap = gaps.gap(outcomes[a], outcomes[b], shared, found.metric, inflation=RETRAINING if is_trained else 1)
+            shared = {trait: ~np.isnan(lead.squared) for trait, lead in leads.items()}
+            inflation = RETRAINING if is_trained else 1
+            gap = gaps.gap(losses[a], losses[b], shared, places, found.metric, inflation=inflation)
             about = {} if by is None else {"group": str(group)}
             headlines.append(about | {"a": a, "b": b, "trained": is_trained} | gap)
-            results = _each_partition(leads) if per_partition else _summary(leads, trained=is_trained)
-            for trait, split, result in results:
+            results = _each_partition(leads, places) if per_partition else _summary(leads, places, trained=is_trained)
+            for trait, split, test, outcome in results:
+                result = stats.as_record(test, outcome, effect=stats.COHENS_G if test == BINOMIAL else stats.COHENS_D)
                 rows.append({"a": a, "b": b, "trait": trait, "split": split, **result})
         if rows:
             tables[group] = pd.DataFrame(rows).assign(p_holm=np.nan)  # filled in below, over all the groups
@@ -181,42 +181,9 @@ def compare(
     return table
 
 
-def _grid(entries: pd.DataFrame, tests: pd.DataFrame, view: str) -> pd.DataFrame:
-    """One system on one trait: users by outcome and split, with NaN for an untested user. Split 0 is all the users."""
-    outcomes = entries[["item", "split", "repeat"]].assign(
-        right=entries[f"{view}_correct"], squared=entries["unit_error"] ** 2, absent=entries["status"] == ABSENT
-    )
-    rounds = in_partitions(outcomes, tests).sort_values("repeat").groupby(["item", "split"])
-    return rounds[["right", "squared", "absent"]].mean().assign(right_once=rounds["right"].first()).unstack()
-
-
-def _leads(a: Grids, b: Grids, traits: Iterable[str]) -> Grids:
-    """The first system's lead on each trait, in the splits in which both were tested on the same user.
-
-    A few absent rows count as unanswered. If one system lacks many, they may have been left out for being hard or
-    never have been asked for. No test is fair in both cases, so there are then no leads.
-    """
-    leads = {}
-    for trait in traits:
-        if trait not in a or trait not in b:
-            continue
-        in_neither = (a[trait]["absent"] + b[trait]["absent"] == 2).any(axis=1)
-        lead = (a[trait] - b[trait])[~in_neither].dropna(axis=1, how="all")
-        if lead.empty:
-            continue
-        in_both = 1 - lead["absent"].abs().mean(axis=1).mean()
-        if round(in_both, 9) < ENOUGH:
-            return {}
-        leads[trait] = lead
-    return leads
-
-
-def _exact(leads: np.ndarray) -> pd.Series:
-    """The binomial test from each entry's lead in correctness: +1, -1, 0, or NaN if it was not tested."""
-    only_a = int((leads == 1).sum())
-    only_b = int((leads == -1).sum())
-    tested = int((~np.isnan(leads)).sum())
-    return stats.binomial(only_a, only_b, tested)
+def _exact(leads: np.ndarray) -> Outcome:
+    """The binomial test from each entry's lead in correctness, which is +1, -1 or 0."""
+    return binomial(np.count_nonzero(leads == 1), np.count_nonzero(leads == -1), len(leads))
 
 
 def squared_error(leads: np.ndarray, *, trained: bool) -> Outcome:
@@ -230,31 +197,33 @@ def squared_error(leads: np.ndarray, *, trained: bool) -> Outcome:
     return paired_t(by_user, inflation=RETRAINING if trained else 1)
 
 
-def _summary(leads: Grids, *, trained: bool) -> Iterator[tuple[str, str, pd.Series]]:
-    squared = {trait: lead["squared"] for trait, lead in leads.items()}
+def _summary(leads: _Leads, places: Places, *, trained: bool) -> _Tests:
+    def of_squared(lead: np.ndarray) -> Outcome:
+        return squared_error(places.by_user(lead)[:, None], trained=trained)
+
     for trait, lead in leads.items():
-        right = lead["right"]
+        splits = places.by_split(lead.right)
         # The exact test needs independent entries. Trained systems have those in one partition, so it takes the first.
-        first = right.columns.min()
-        yield trait, split_name(first), _exact(lead["right_once", first].to_numpy())
-        numbered = right.to_numpy()[:, (right.columns > 0) & (right.count().to_numpy() > 1)]
-        if numbered.size:
-            yield trait, MEAN, stats.as_row("averaged t", averaged_t(numbered))
-        yield trait, ALL, stats.as_row(SQUARED, squared_error(squared[trait].to_numpy(), trained=trained))
+        first = min(splits)
+        yield trait, split_name(first), BINOMIAL, _exact(lead.right_once[splits[first]])
+        if numbered := [own for split, own in splits.items() if split and len(own) > 1]:
+            grid = np.full((len(numbered), places.user.max() + 1), np.nan)
+            for row, own in zip(grid, numbered, strict=True):
+                row[places.user[own]] = lead.right[own]
+            yield trait, MEAN, "averaged t", averaged_t(grid.T)
+        yield trait, ALL, SQUARED, of_squared(lead.squared)
     if len(leads) > 1:
-        mean = np.asarray(sum(squared.values())) / len(leads)
+        mean = np.mean([lead.squared for lead in leads.values()], axis=0)
         if not np.isnan(mean).all():
-            yield MEAN, ALL, stats.as_row(SQUARED, squared_error(mean, trained=trained))
+            yield MEAN, ALL, SQUARED, of_squared(mean)
 
 
-def _each_partition(leads: Grids) -> Iterator[tuple[str, str, pd.Series]]:
+def _each_partition(leads: _Leads, places: Places) -> _Tests:
     for trait, lead in leads.items():
-        for split in lead["right"]:
-            yield trait, split_name(split), _exact(lead["right_once", split].to_numpy())
-            right = lead["right", split].dropna().to_numpy()
-            yield trait, split_name(split), stats.as_row("paired t", paired_t(right))
-            squared = lead["squared", split].dropna().to_numpy()
-            yield trait, split_name(split), stats.as_row(SQUARED, paired_t(squared))
+        for split, own in places.by_split(lead.right).items():
+            yield trait, split_name(split), BINOMIAL, _exact(lead.right_once[own])
+            yield trait, split_name(split), "paired t", paired_t(lead.right[own])
+            yield trait, split_name(split), SQUARED, paired_t(lead.squared[own])
 
 
 def _named(systems: str | Sequence[str], known: list[str]) -> list[str]:

@@ -6,46 +6,62 @@ paired t-test, so a user counts once, however many traits, partitions and rounds
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from mbtilib import stats
 from mbtilib.core.bootstrap import TOO_FEW
 from mbtilib.core.stats import LEVEL, paired_t
 from mbtilib.display import display_name
-from mbtilib.scoring.matching import in_partitions
 from mbtilib.scoring.ranking import lower_is_better
+from mbtilib.scoring.rounds import Places
 
 ACCURACY = "pole_accuracy"
 _ERRORS = {"s_rmse": "bin_error", "z_rmse": "z_error"}
 _IN_A_SENTENCE = {ACCURACY: "accuracy"}
-ByTrait = Mapping[str, pd.DataFrame]
 
 
-def outcomes(entries: pd.DataFrame, tests: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """One system on one trait, as users by split and round: each squared error, or 1 where the pole is right."""
-    values = entries["poles_correct"] if metric == ACCURACY else entries[_ERRORS[metric]] ** 2
-    rows = in_partitions(entries[["item", "split", "repeat"]].assign(value=values.astype(float)), tests)
-    return rows.pivot(index="item", columns=["split", "repeat"], values="value")
+class Losses(NamedTuple):
+    """One system's entries on one trait. Each has its loss, its number among the `Places`, and its round."""
+
+    value: np.ndarray
+    place: np.ndarray
+    round: np.ndarray  # counted through all the splits
+    splits: np.ndarray  # the split of each round
 
 
-def gap(a: ByTrait, b: ByTrait, shared: ByTrait, metric: str, *, inflation: float) -> dict[str, Any]:
-    """The score of `a` minus that of `b`, from their `outcomes`. The variance is multiplied by `inflation`.
+def losses(entries: Mapping[str, np.ndarray], metric: str) -> np.ndarray:
+    """Each entry's squared error, or 1 where the pole is right."""
+    return (entries["poles_correct"] if metric == ACCURACY else entries[_ERRORS[metric]] ** 2).astype(float)
 
-    `shared` has users by splits for each trait, and is true where both systems were tested. As on a leaderboard,
-    the scores are on all the users if the systems have no partitions, and otherwise the mean over the partitions.
+
+def gap(
+    a: Mapping[str, Losses],
+    b: Mapping[str, Losses],
+    shared: Mapping[str, np.ndarray],
+    places: Places,
+    metric: str,
+    *,
+    inflation: float,
+) -> dict[str, Any]:
+    """The score of `a` minus that of `b`, from their losses on each trait. The variance is multiplied by `inflation`.
+
+    For each trait, `shared` is true in the `places` where both systems were tested. As on a leaderboard, the scores
+    are on all the users if the systems have no partitions, and otherwise the mean over the partitions.
     """
     estimate = 0.0
-    terms = []
+    terms = np.zeros(len(places.user))
+    is_used = np.zeros(len(places.user), bool)
     for trait, is_shared in shared.items():
-        compared = is_shared[[0]] if 0 in is_shared else is_shared
+        is_whole = is_shared & (places.split == 0)
+        compared = is_whole if is_whole.any() else is_shared
         score_a, terms_a = _score(a[trait], compared, metric)
         score_b, terms_b = _score(b[trait], compared, metric)
         estimate += (score_a - score_b) / len(shared)
-        terms.append((terms_a - terms_b)[compared.any(axis=1)] / len(shared))
-    by_user = pd.concat(terms).groupby(level=0).sum().to_numpy()
+        terms += (terms_a - terms_b) / len(shared)
+        is_used |= compared
+    by_user = np.bincount(places.user, terms)[np.bincount(places.user, is_used) > 0]
     users = len(by_user)
     found = {"metric": metric, "traits": len(shared), "users": users, "estimate": estimate}
     if users < TOO_FEW:
@@ -61,23 +77,24 @@ def gap(a: ByTrait, b: ByTrait, shared: ByTrait, metric: str, *, inflation: floa
     return found | {"low": float(test.low), "high": float(test.high), "p_value": float(test.p_value)}
 
 
-def _score(own: pd.DataFrame, compared: pd.DataFrame, metric: str) -> tuple[float, pd.Series]:
-    """One system's score on one trait, and how far each user moves it."""
-    splits = own.columns.get_level_values("split")
-    is_compared = compared.reindex(columns=splits, fill_value=False).to_numpy(bool)
-    values = np.where(is_compared, own.reindex(compared.index), np.nan)
-    is_used = ~np.isnan(values).all(axis=0)
-    values = values[:, is_used]
-    split_of, _ = pd.factorize(splits[is_used])
-    rounds = np.bincount(split_of)
-    weights = 1 / (len(rounds) * rounds[split_of])
+def _score(own: Losses, compared: np.ndarray, metric: str) -> tuple[float, np.ndarray]:
+    """One system's score on one trait, and how far each place moves it."""
+    kept = np.flatnonzero(compared[own.place])
+    values, rounds = own.value[kept], own.round[kept]
+    sizes = np.bincount(rounds, minlength=len(own.splits))
+    is_used = sizes > 0
+    _, split_of, counts = np.unique(own.splits[is_used], return_inverse=True, return_counts=True)
+    weights = np.zeros(len(sizes))
+    weights[is_used] = 1 / (len(counts) * counts[split_of])
 
-    scores = np.nanmean(values, axis=0)
-    moves = np.nan_to_num(values - scores) / (~np.isnan(values)).sum(axis=0)
+    means = np.bincount(rounds, values, len(sizes)) / sizes.clip(1)
+    scores = means
+    slopes = weights / sizes.clip(1)
     if metric != ACCURACY:
-        scores = np.sqrt(scores)
-        moves /= np.where(scores > 0, 2 * scores, 1)  # the slope of the square root
-    return float(scores @ weights), pd.Series(moves @ weights, compared.index)
+        scores = np.sqrt(means)
+        slopes /= np.where(scores > 0, 2 * scores, 1)  # the slope of the square root
+    moves = (values - means[rounds]) * slopes[rounds]
+    return float(scores @ weights), np.bincount(own.place[kept], moves, len(compared))
 
 
 def report(gaps: Sequence[Mapping[str, Any]], by: str | None) -> str:

@@ -17,6 +17,7 @@ from mbtilib.scoring.measure import CLASSES, HIGH, METRICS
 
 FEW_HITS = 10  # or misses, in a share
 FEW_ERRORS = 20  # as `_equal_losses` counts them
+_METRICS = METRICS.tolist()  # a list is quicker to go through
 _NAMES = METRICS.get_level_values(1)
 _IS_RMSE = _NAMES.str.endswith("rmse")
 _IS_MAE = _NAMES.str.endswith("mae")
@@ -44,7 +45,7 @@ def trials(entries: Mapping[str, np.ndarray]) -> np.ndarray:
         counts[view, f"{prefix}rmse"] = _equal_losses(entries[column] ** 2, weights)
         counts[view, f"{prefix}mae"] = _equal_losses(np.abs(entries[column]), weights)
     counts["ranking", "pearson_r"] = _equal_losses(_residuals(entries["truth"], entries["error"]) ** 2, weights)
-    return np.array([counts[metric] for metric in METRICS])
+    return np.array([counts[metric] for metric in _METRICS])
 
 
 def trials_of_a_mean(counts: np.ndarray) -> np.ndarray:
@@ -54,8 +55,12 @@ def trials_of_a_mean(counts: np.ndarray) -> np.ndarray:
 
 
 def limits(values: np.ndarray, draws: np.ndarray, counts: np.ndarray, users: float) -> np.ndarray:
-    """The low and the high end for each metric, from its bootstrap `draws` and its `trials`. NaN means no interval."""
-    low, high = interval_for(pd.DataFrame(draws), users).to_numpy().T
+    """The low and the high end for each metric, from its bootstrap `draws` and its `trials`. NaN means no interval.
+
+    The last axis holds the metrics, and the first of `draws` the resamples. Any other holds scores on as many `users`.
+    """
+    side_by_side = pd.DataFrame(draws.reshape(len(draws), -1), copy=False)
+    low, high = interval_for(side_by_side, users).to_numpy().T.reshape(2, *values.shape)
     is_sparse = np.where(_IS_SHARE, np.minimum(values, 1 - values) * counts < FEW_HITS, counts < FEW_ERRORS)
     ends = _for_counts(values, np.where(is_sparse & (counts > 0) & (users >= TOO_FEW), counts, np.nan))
     return np.array([np.fmin(low, ends.min(axis=0)), np.fmax(high, ends.max(axis=0))])
@@ -65,7 +70,8 @@ def _for_counts(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Both ends: Wilson's for a share, and for a total loss those of a Poisson count of equal losses."""
     from statsmodels.stats.proportion import proportion_confint  # slow to import
 
-    factors = scipy.stats.gamma.ppf([[LEVEL / 2], [1 - LEVEL / 2]], [counts, counts + 1]) / counts
+    gamma = scipy.stats.gamma
+    factors = np.array([gamma.ppf(LEVEL / 2, counts), gamma.ppf(1 - LEVEL / 2, counts + 1)]) / counts
     with np.errstate(invalid="ignore"):  # each formula is worked out for the other kinds of metric too
         of_r = values / np.sqrt(values**2 + factors * (1 - values**2))  # the unexplained variance is the loss
         of_shares = np.round(proportion_confint(values * counts, counts, method="wilson"), 12)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -52,7 +52,7 @@ class Judged:
     targets: dict[str, Target]
     corpus: Corpus
 
-    @property
+    @cached_property
     def metric(self) -> str:
         """The metric that ranks the systems. Traits of different kinds have only the error in SDs in common."""
         leads = {lead_metric(target.labels) for target in self.targets.values()}
@@ -157,14 +157,6 @@ def _by_group(entries: pd.DataFrame, corpus: Corpus, by: str) -> dict[Any, pd.Da
     cells = corpus.users.loc[entries["item"].unique(), column]
     groups = rows_by_group(cells, cells.index.to_series(), "users")
     return {group: entries[entries["item"].isin(cells.index[rows])] for group, rows in groups.items()}
-
-
-def in_partitions(entries: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
-    """One system's entries. If it has no partitions of its own, each is repeated in those that test its user."""
-    if entries["split"].any():
-        return entries
-    splits, rows = np.nonzero(tests.loc[entries["item"]].to_numpy(bool).T)
-    return pd.concat([entries, entries.iloc[rows].assign(split=tests.columns[splits].astype(int))])
 
 
 def split_name(split: int) -> str:
@@ -294,10 +286,11 @@ def _saved_partitions(sources: list[Source]) -> Path | None:
 
 
 def _labelled(part: pd.DataFrame, labels: pd.Series, name: str) -> pd.DataFrame:
-    has_label = part["item"].isin(labels.index)
-    if not has_label.all():
-        ids = some(part["item"][~has_label].unique())
-        warn(f"{name}: {(~has_label).sum():,} predictions are for users with no label, and are left out (ids {ids}).")
+    has_label = labels.index.get_indexer(part["item"]) >= 0
+    if has_label.all():
+        return part
+    ids = some(part["item"][~has_label].unique())
+    warn(f"{name}: {(~has_label).sum():,} predictions are for users with no label, and are left out (ids {ids}).")
     return part[has_label]
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from mbtilib import metrics
 from mbtilib.caller import option
-from mbtilib.core.metrics import HARD_METRICS, Bins, auc, correlation, mean, mean_absolute, mean_f1, root_mean_square
+from mbtilib.core.metrics import HARD_METRICS, Bins, auc, correlation_from, mean, mean_f1, pooled, products
 from mbtilib.errors import InputError
 from mbtilib.sources.cells import as_number
 from mbtilib.traits import DIMENSIONS, MIDPOINT
@@ -149,29 +149,55 @@ def as_arrays(entries: pd.DataFrame) -> dict[str, np.ndarray]:
     return {name: column.to_numpy() for name, column in entries.items() if column.dtype.kind in "if"}
 
 
+def taken(entries: Mapping[str, np.ndarray], rows: np.ndarray) -> dict[str, np.ndarray]:
+    return {name: column[rows] for name, column in entries.items()}
+
+
 def measure_arrays(entries: Mapping[str, np.ndarray], weights: np.ndarray | None = None) -> np.ndarray:
-    """The same as `measure`, with arrays in and out."""
+    """The same as `measure`, with arrays in and out.
+
+    Most of the time goes into passes over the weights, so there are only three: for the classes, the errors and AUC.
+    """
     if weights is None:
         weights = np.ones((1, len(entries["truth"])))
+    kinds, totals = _kinds(entries, weights)
+    predicted = entries["unit_prediction"]
+    errors = [entries["z_error"], entries["bin_error"], entries["unit_error"]]
+    losses = [loss for error in errors for loss in (error**2, np.abs(error))]
     found = []
     with np.errstate(invalid="ignore"):  # a class that is never predicted has no precision
         for view, named in CLASSES.items():
-            classes = list(named.values())
-            true = entries[f"{view}_truth"][:, None] == classes
-            said = entries[f"{view}_predicted"][:, None] == classes
-            counts = np.hstack([true & said, said, true]).T @ weights.T  # one product is quicker than three
-            hits, predicted, present = np.split(counts, 3)  # each is classes by resamples
-            found.append(hits.sum(axis=0) / present.sum(axis=0))
-            for precision, recall in zip(hits / predicted, hits / present, strict=True):
-                found += [precision, recall]
-        for errors in entries["z_error"], entries["bin_error"], entries["unit_error"]:
-            found += [root_mean_square(errors, weights), mean_absolute(errors, weights)]
-        true, said = entries["poles_truth"], entries["poles_predicted"]
-        found += [mean(true == said, weights), mean_f1(true, said, weights)]
-        predicted = entries["unit_prediction"]
-        order = np.where(entries["answered"], predicted, -true * np.inf)  # with no answer, a user loses every pair
-        found += [correlation(entries["unit_truth"], predicted, weights), auc(true == HIGH, order, weights)]
-    return np.column_stack(found)
+            found += _shares(kinds[f"{view}_truth"], kinds[f"{view}_predicted"], list(named.values()), totals)
+        means = np.array([*losses, *products(entries["unit_truth"], predicted)]) @ weights.T / totals.sum(axis=1)
+        for squared, absolute in means[: len(losses)].reshape(len(errors), 2, -1):
+            found += [np.sqrt(squared), absolute]
+        true, said = kinds["poles_truth"], kinds["poles_predicted"]
+        found += [mean(true == said, totals), mean_f1(true, said, totals)]
+        poles = entries["poles_truth"]
+        order = np.where(entries["answered"], predicted, -poles * np.inf)  # with no answer, a user loses every pair
+        found += [correlation_from(means[len(losses) :]), auc(poles == HIGH, order, weights)]
+    return np.array(found).T
+
+
+def _kinds(entries: Mapping[str, np.ndarray], weights: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """The few combinations of true and predicted classes that occur, and each one's weight in each resample."""
+    names = [f"{view}_{side}" for view in VIEWS for side in ("truth", "predicted")]
+    shape = [HIGH - LOW + 1] * len(names)
+    codes = np.ravel_multi_index([entries[name] - LOW for name in names], shape)
+    present = np.flatnonzero(np.bincount(codes))
+    kinds = dict(zip(names, np.array(np.unravel_index(present, shape)) + LOW, strict=True))
+    return kinds, pooled(weights, present.searchsorted(codes), len(present))
+
+
+def _shares(true: np.ndarray, said: np.ndarray, classes: list[int], weights: np.ndarray) -> list[np.ndarray]:
+    """Accuracy, and then each class's precision and recall."""
+    is_true = true[:, None] == classes
+    is_said = said[:, None] == classes
+    hits, predicted, present = (rows.T @ weights.T for rows in (is_true & is_said, is_said, is_true))
+    found = [hits.sum(axis=0) / present.sum(axis=0)]
+    for precision, recall in zip(hits / predicted, hits / present, strict=True):
+        found += [precision, recall]
+    return found
 
 
 def as_in_the_paper(measured: pd.DataFrame) -> pd.DataFrame:

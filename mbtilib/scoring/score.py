@@ -1,47 +1,24 @@
-"""Chin and Wright's report on a system: three views of standardised scores, and the paper's own metrics.
+"""Chin and Wright's report on a system: three views of standardised scores, and the paper's own metrics."""
 
-A bootstrap resample is a weight for each user, so the same resamples serve every partition, round, trait and system.
-"""
-
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mbtilib.caller import option, progress
-from mbtilib.core.bootstrap import resampled
+from mbtilib.caller import option
 from mbtilib.core.metrics import Bins
 from mbtilib.errors import InputError, some, unknown
-from mbtilib.scoring import intervals
-from mbtilib.scoring.averaging import average, measure_groups
-from mbtilib.scoring.matching import ALL, MEAN, Judged, in_partitions, judged, split_name
-from mbtilib.scoring.measure import METRICS, ScaleEnds, Unanswered, as_arrays, measure_arrays
+from mbtilib.scoring.estimates import score_table
+from mbtilib.scoring.matching import ALL, MEAN, judged
+from mbtilib.scoring.measure import METRICS, ScaleEnds, Unanswered
 from mbtilib.scoring.ranking import board_of
 from mbtilib.scoring.reported import Basis, reported_rows
-from mbtilib.scoring.unanswered import share_read
 from mbtilib.sources.columns import Names
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.groups import join_groups
 from mbtilib.sources.tables import Source
-
-COLUMNS = [
-    "system",
-    "trait",
-    "split",
-    "view",
-    "metric",
-    "value",
-    "sd",
-    "low",
-    "high",
-    "constant",
-    "users",
-    "trained",
-    "read",
-]
 
 
 @dataclass(frozen=True, repr=False)
@@ -171,16 +148,6 @@ def leaderboard_of(summary: pd.DataFrame, view: str, metric: str) -> pd.DataFram
     return board_of(by_trait, overall, metric)
 
 
-class _Estimate(NamedTuple):
-    """Every metric of one system on one set of users, in the order of `METRICS`."""
-
-    users: float
-    value: np.ndarray
-    constant: np.ndarray
-    draws: np.ndarray  # a row for each resample
-    trials: np.ndarray  # see `intervals.trials`
-
-
 def score(
     predictions: Source | Iterable[Source],
     corpus: Source | Corpus | None = None,
@@ -277,106 +244,6 @@ def score(
     found = judged(
         predictions, corpus, splits, seed, scale, bins, by=by, unanswered=unanswered, no_header=no_header, **columns
     )
-    tables = {group: _table(entries, found, seed, bins) for group, entries in found.groups.items()}
+    tables = {group: score_table(entries, found, seed, bins) for group, entries in found.groups.items()}
     basis = Basis(found.corpus.standard_splits is not None, len(found.corpus.users), bins)
     return Scores(join_groups(tables, by), join_groups(found.groups, by), by, found.metric, basis)
-
-
-def _table(entries: pd.DataFrame, found: Judged, seed: int, bins: Bins) -> pd.DataFrame:
-    ids = found.tests.index.sort_values()  # the order of the corpus's file must not change the resamples
-    entries = entries.assign(user=ids.get_indexer(entries["item"]))
-    tests = found.tests.loc[ids]
-
-    @cache  # most systems are tested on the same users
-    def constant(trait: str, split: str, users: tuple[int, ...]) -> np.ndarray:
-        training = ids if split == ALL else ids[~tests[int(split)].to_numpy()]
-        verdicts = found.targets[trait].judge_constant(ids[list(users)], training, bins)
-        return measure_arrays(as_arrays(verdicts))[0]
-
-    partitions = entries[entries["split"] > 0].groupby("trait")["split"].nunique()
-    tables = []
-    for system, own in progress(list(entries.groupby("system", sort=False)), "Scoring systems"):
-        traits = {
-            trait: _by_split(part, tests, partial(constant, trait), seed)
-            for trait, part in own.groupby("trait", sort=False)
-        }
-        if len(traits) == len(found.targets) > 1:
-            traits[MEAN] = _over_traits(list(traits.values()))
-        read = {trait: share_read(part, partitions.get(trait, 0)) for trait, part in own.groupby("trait")}
-        read[MEAN] = float(np.mean(list(read.values())))
-        for trait, by_split in traits.items():
-            about = {"system": system, "trait": trait, "read": read[trait]}
-            tables.append(pd.DataFrame(_columns(by_split) | about))
-    trained = entries.groupby("system")["trained"].first()
-    return pd.concat(tables, ignore_index=True).join(trained, on="system")[COLUMNS]
-
-
-def _by_split(
-    table: pd.DataFrame, tests: pd.DataFrame, constant: Callable[[str, tuple], np.ndarray], seed: int
-) -> dict[str, _Estimate]:
-    """One system on one trait: on all users if it has no partitions, on each test part, and on their mean."""
-    table = in_partitions(table, tests)
-    entries = as_arrays(table)
-    rounds: dict[str, list[np.ndarray]] = {}
-    for (split, _), rows in sorted(table.groupby(["split", "repeat"]).indices.items()):
-        rounds.setdefault(split_name(split), []).append(rows)
-    users = entries["user"]
-
-    def on_resamples(weights: np.ndarray) -> np.ndarray:
-        weights = np.asfortranarray(weights)  # so that a user's column is quick to pick out
-        return np.hstack([average(measure_groups(entries, groups, weights)) for groups in rounds.values()])
-
-    def trials(rows: np.ndarray) -> np.ndarray:
-        return intervals.trials({name: column[rows] for name, column in entries.items()})
-
-    side_by_side = np.asarray(resampled(on_resamples, len(tests), seed=seed))
-    draws = np.hsplit(side_by_side, len(rounds))
-    estimates = {}
-    for (name, groups), drawn in zip(rounds.items(), draws, strict=True):
-        value = average(measure_groups(entries, groups))[0]
-        beside = average([constant(name, tuple(users[rows].tolist())) for rows in groups])
-        tested = np.concatenate(groups)
-        estimates[name] = _Estimate(len(np.unique(users[tested])), value, beside, drawn, trials(tested))
-    if numbered := [name for name in rounds if name != ALL]:
-        tested = np.flatnonzero(entries["split"] > 0)
-        mean = _average([estimates[name] for name in numbered])
-        estimates[MEAN] = mean._replace(users=len(np.unique(users[tested])), trials=trials(tested))
-    return estimates
-
-
-def _over_traits(traits: Sequence[Mapping[str, _Estimate]]) -> dict[str, _Estimate]:
-    """The average over the traits, for each split that all of them have."""
-    averaged = {}
-    for split in traits[0]:
-        if all(split in trait for trait in traits):
-            averaged[split] = _average([trait[split] for trait in traits])
-    return averaged
-
-
-def _average(estimates: Sequence[_Estimate]) -> _Estimate:
-    users, values, constants, draws, trials = zip(*estimates, strict=True)
-    together = intervals.trials_of_a_mean(np.array(trials))
-    return _Estimate(float(np.mean(users)), average(values), average(constants), average(draws), together)
-
-
-def _columns(by_split: Mapping[str, _Estimate]) -> dict[str, np.ndarray]:
-    """The columns of `Scores.table` for one system and trait, with a row for each split and metric."""
-    splits = sorted(by_split, key=str.isdigit)  # `all` and `mean` come before the numbered ones
-    estimates = [by_split[split] for split in splits]
-    users, values, constants, _, _ = zip(*estimates, strict=True)
-    low, high = np.hstack([intervals.limits(each.value, each.draws, each.trials, each.users) for each in estimates])
-    sd = np.full(np.shape(values), np.nan)
-    if MEAN in splits:
-        numbered = [by_split[split].value for split in splits if split.isdigit()]
-        sd[splits.index(MEAN)] = pd.DataFrame(numbered).std()
-    return {
-        "split": np.repeat(splits, len(METRICS)),
-        "view": np.tile(METRICS.get_level_values(0), len(splits)),
-        "metric": np.tile(METRICS.get_level_values(1), len(splits)),
-        "value": np.ravel(values),
-        "sd": sd.ravel(),
-        "low": low,
-        "high": high,
-        "constant": np.ravel(constants),
-        "users": np.repeat([round(count) for count in users], len(METRICS)),
-    }

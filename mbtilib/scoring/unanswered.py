@@ -1,5 +1,6 @@
 """The answers that a system did not give. Each stays among its entries, so that leaving one out gains nothing."""
 
+import numpy as np
 import pandas as pd
 
 from mbtilib.caller import option
@@ -30,20 +31,24 @@ def with_absent_rows(part: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
     """
     if part[SAMPLED].all():
         return part
-    parts = [part]
-    for (split, _), given in part.groupby(["split", "repeat"]):
-        due = tests.index[tests[split]] if split else tests.index
-        lacking = due.difference(given["item"])
-        if len(lacking):
-            copies = given.iloc[[0] * len(lacking)]
-            parts.append(copies.assign(item=lacking, prediction=float("nan"), status=ABSENT))
-    return pd.concat(parts, ignore_index=True)
+    places = tests.index.get_indexer(part["item"])
+    originals: list[int] = []
+    lacking: list[str] = []
+    for (split, _), rows in sorted(part.groupby(["split", "repeat"]).indices.items()):
+        is_lacking = tests[split].to_numpy(bool, copy=True) if split else np.ones(len(tests), bool)
+        is_lacking[places[rows]] = False
+        lacking += sorted(tests.index[is_lacking])
+        originals += [rows[0]] * is_lacking.sum()
+    if not lacking:
+        return part
+    absent = part.iloc[originals].assign(item=lacking, prediction=np.nan, status=ABSENT)
+    return pd.concat([part, absent], ignore_index=True)
 
 
 def name_unanswered(part: pd.DataFrame, name: str, rule: Unanswered) -> None:
-    unanswered = part[part["status"] != OK]
-    if unanswered.empty:
+    if not part["prediction"].hasnans:
         return
+    unanswered = part[part["prediction"].isna()]
     statuses = unanswered["status"]
     outcome = "the worst possible answer" if rule == "worst" else "the midpoint, and as the wrong class"
     message = (
@@ -55,10 +60,14 @@ def name_unanswered(part: pd.DataFrame, name: str, rule: Unanswered) -> None:
     warn(message)
 
 
-def share_read(own: pd.DataFrame, partitions: int) -> float:
-    """The share of a system's `own` entries that have an answer.
+def share_read(entries: pd.DataFrame) -> pd.Series:
+    """The share of each system's entries on each trait that have an answer.
 
-    The systems have this many `partitions` between them. One that this system lacks counts as wholly unanswered.
+    A partition that only other systems have counts as wholly unanswered.
     """
-    answered = (own["status"] == OK).mean()
-    return answered * own["split"].nunique() / partitions if own["split"].any() else answered
+    by_split = entries.groupby(["system", "trait", "split"])["answered"].agg(["sum", "size"]).reset_index()
+    numbered = by_split[by_split["split"] > 0]
+    partitions = numbered.groupby("trait")["split"].nunique()
+    held = numbered.groupby(["system", "trait"]).size().div(partitions, level="trait")
+    totals = by_split.groupby(["system", "trait"])[["sum", "size"]].sum()
+    return totals["sum"] / totals["size"] * held.reindex(totals.index, fill_value=1)

@@ -18,7 +18,7 @@ from mbtilib.sources.columns import ROW, ColumnError, account, refusal, spelling
 from mbtilib.sources.corpus import Corpus
 from mbtilib.sources.corpus_labels import as_side
 from mbtilib.sources.headings import PREDICTIONS, every_heading
-from mbtilib.sources.numbers import check_numbers
+from mbtilib.sources.numbers import as_numbers, check_thousands, far_value
 from mbtilib.sources.prediction_checks import check_against_labels
 from mbtilib.sources.prediction_columns import (
     EXAMPLES,
@@ -97,53 +97,81 @@ def read_predictions(
 
 def _checked(table: pd.DataFrame, system: str, name: str, *, raw: bool) -> pd.DataFrame:
     out = pd.DataFrame({"system": _texts(table, "system", system), "item": _texts(table, "item")})
-    out["trait"] = map_distinct(_texts(table, "trait"), trait_name).astype(str)
+    out["trait"] = _changed(_texts(table, "trait"), trait_name)
     refuse_rows(name, {f"the {column} is blank. Fill it in": out[column] == "" for column in out})
     out["split"] = _splits(_texts(table, "split", "0"), out["system"], name)
-    out["repeat"] = _whole_numbers(_texts(table, "repeat").replace("", "1"), "repeat", name)
+    out["repeat"] = _whole_numbers(_changed(_texts(table, "repeat"), lambda text: text or "1"), "repeat", name)
     out["trained"] = _trained(_folded(table, "trained"), out, name)
 
-    cells = _folded(table, "prediction")
-    far = check_numbers(cells.unique(), name)
-    if far and raw:  # any other predictions are checked against the labels' scale
-        if not far.is_often_real:
-            raise InputError(f"{far.problem} If it is real, divide all the scores by 10, which changes no result.")
-        warn(far.problem)
-    sides = map(cache(as_side), cells.tolist(), out["trait"].tolist())
-    pole = pd.Series(sides, table.index, dtype=float)
-    value = pole.where(pole.notna(), map_distinct(cells, as_number).astype(float))
-    status = _folded(table, "status").str.rstrip(".")
-    status = status.mask(status == "", np.where(cells.isin(MISSING), "missing", OK))
+    cells = table["prediction"]
+    numbers = _numbers(cells, name, raw=raw)
+    is_word = numbers.isna().to_numpy()
+    words = _folded(table[is_word], "prediction")
+    pole = np.full(len(table), np.nan)
+    pole[is_word] = list(map(cache(as_side), words.tolist(), out["trait"][is_word].tolist()))
+    value = numbers.mask(is_word, pole)
+    is_missing = np.zeros(len(table), bool)
+    is_missing[is_word] = words.isin(MISSING)
+    status = _changed(_folded(table, "status"), lambda text: text.rstrip("."))
+    status = status.cat.set_categories(status.cat.categories.union([OK, "missing"]))
+    status = status.mask((status == "") & is_missing, "missing").mask(lambda left: left == "", OK)
     is_ok = status == OK
     is_odd = is_ok & value.isna()
     if is_odd.any():
-        odd = f"the prediction {cells[is_odd].iloc[0][:40]!r} of {out['trait'][is_odd].iloc[0]}"
+        odd = f"the prediction {_as_read(cells[is_odd].iloc[0])[:40]!r} of {out['trait'][is_odd].iloc[0]}"
         remedy = f"To score other columns, name them with {option('prediction')}"
         refuse_rows(name, {f"{odd} is neither a number nor a pole of its trait. {remedy}": is_odd})
     is_mbti = out["trait"].isin(DIMENSIONS)
     if not raw:
         is_out = is_ok & is_mbti & ~value.between(0, 1)
         remedy = "Use 0 to 1: a score from 1 to 9 is (score - 1) / 8"
-        refuse_rows(name, {f"predictions out of range ({some(cells[is_out])}). {remedy}": is_out})
+        refuse_rows(name, {f"predictions out of range ({some(map(_as_read, cells[is_out]))}). {remedy}": is_out})
 
     # One letter makes all of a system's MBTI predictions hard. Other traits go singly, since their kinds may differ.
-    family = out["trait"].mask(is_mbti, "MBTI")
-    is_hard = pole.notna() | (_folded(table, "labels") == "hard")
+    family = out["trait"].cat.codes.mask(is_mbti, -1)
+    is_hard = (_folded(table, "labels") == "hard") | ~np.isnan(pole)
     is_hard = is_hard.groupby([out["system"], family]).transform("any")
-    out = out.assign(prediction=value.where(is_ok), status=status, labels=np.where(is_hard, "hard", "soft"))
+    labels = pd.Categorical.from_codes(is_hard.astype(int), ["soft", "hard"])
+    out = out.assign(prediction=value.where(is_ok), status=status, labels=labels)
     is_twice = out.duplicated(KEY)
     remedy = "Keep one, or add a column `repeat`, or `split` for partitions"
     refuse_rows(name, {f"duplicate predictions for {some(out['item'][is_twice].unique())}. {remedy}": is_twice})
-    return out[COLUMNS].reset_index(drop=True)
+    return out[COLUMNS].astype(dict.fromkeys(out.select_dtypes("category"), str)).reset_index(drop=True)
+
+
+def _numbers(cells: pd.Series, name: str, *, raw: bool) -> pd.Series:
+    """The predictions that are numbers, and NaN for the others."""
+    numbers = as_numbers(cells)
+    check_thousands(map(_as_read, cells[numbers.notna()].unique()), name)
+    if raw and (far := far_value(numbers, name)):  # any other predictions are checked against the labels' scale
+        if not far.is_often_real:
+            raise InputError(f"{far.problem} If it is real, divide all the scores by 10, which changes no result.")
+        warn(far.problem)
+    return numbers
+
+
+def _as_read(cell: object) -> str:
+    return fold(as_text(cell))
 
 
 def _texts(table: pd.DataFrame, column: str, default: str = "") -> pd.Series:
-    cells = table[column] if column in table else pd.Series(default, table.index)
-    return map_distinct(cells, as_text).astype(str)
+    """A column as categories, so that each distinct text is looked at once however many rows hold it."""
+    if column not in table:
+        return pd.Series(pd.Categorical.from_codes(np.zeros(len(table), int), [default]), table.index)
+    return _changed(table[column], as_text)
+
+
+def _changed(cells: pd.Series, change: Callable[[Any], str]) -> pd.Series:
+    """`map_distinct`, with the result as categories."""
+    try:
+        codes, values = pd.factorize(cells, use_na_sentinel=False)
+    except TypeError:  # JSON can put a list in a cell
+        return map_distinct(cells, change).astype("category")
+    return pd.Series(pd.Categorical(pd.array(list(map(change, values.tolist())), str))[codes], cells.index)
 
 
 def _folded(table: pd.DataFrame, column: str) -> pd.Series:
-    return map_distinct(_texts(table, column), fold).astype(str)
+    return _changed(_texts(table, column), fold)
 
 
 def _whole_numbers(texts: pd.Series, what: str, name: str) -> pd.Series:
@@ -156,21 +184,21 @@ def _whole_numbers(texts: pd.Series, what: str, name: str) -> pd.Series:
 
 def _splits(texts: pd.Series, systems: pd.Series, name: str) -> pd.Series:
     """Partitions counted from 1, and 0 for a system that has none. The word `test` names no partition."""
-    is_blank = map_distinct(texts, fold).isin(["", "test"])
-    splits = _whole_numbers(texts.mask(is_blank, "0"), "split", name)
+    blanks = [text for text in texts.cat.categories if fold(text) in ("", "test")]
+    splits = _whole_numbers(_changed(texts, lambda text: "0" if text in blanks else text), "split", name)
     has_splits = (splits > 0).groupby(systems).transform("any")
-    refuse_rows(name, {"the split is blank, though this system has splits. Fill it in": has_splits & is_blank})
+    is_lacking = has_splits & texts.isin(blanks)
+    refuse_rows(name, {"the split is blank, though this system has splits. Fill it in": is_lacking})
     counts_from_0 = has_splits & (splits == 0).groupby(systems).transform("any")
     return splits + counts_from_0
 
 
 def _trained(texts: pd.Series, rows: pd.DataFrame, name: str) -> pd.Series:
     """Whether each row's system learnt from labels. One that has partitions did, unless the table says otherwise."""
-    said = map_distinct(texts, lambda text: as_side(text, "trained")).astype(float)
-    said = said.fillna(map_distinct(texts, as_number).astype(float))
+    said = texts.map(lambda text: as_side(text, "trained")).astype(float).fillna(texts.map(as_number).astype(float))
     is_odd = ~said.isin([0, 1]) & ~texts.isin(MISSING)
     refuse_rows(name, {"`trained` must be yes or no. If that column holds something else, rename it": is_odd})
-    of_system = said.groupby(rows["system"].to_numpy()).transform("max").astype("boolean")
+    of_system = said.groupby(rows["system"].array).transform("max").astype("boolean")
     return of_system.mask(of_system.isna() & (rows["split"] > 0), True)
 
 
@@ -218,5 +246,6 @@ def read_many(
         renamed = {name: f"{at}:{name}" for name in table["system"].unique() if name in taken}
         if renamed:
             warn(f"File {at} repeats a system's name, so its own is shown as {some(renamed.values())}.")
-        tables.append(table.replace({"system": renamed}))
+            table = table.replace({"system": renamed})
+        tables.append(table)
     return pd.concat(tables, ignore_index=True)

@@ -8,6 +8,7 @@ from command import cli
 import mbtilib
 from mbtilib import metrics
 from mbtilib.scoring import gaps
+from mbtilib.scoring.rounds import Places
 
 RNG = np.random.default_rng(0)
 ITEMS = [f"u{n:03}" for n in range(120)]
@@ -59,11 +60,14 @@ def test_the_interval_is_that_of_a_bootstrap_over_users_and_training_doubles_it(
 def test_the_interval_covers_a_true_gap_on_overlapping_partitions():
     rng = np.random.default_rng(0)
     shared = pd.DataFrame({split: rng.permutation(100) < 25 for split in range(1, 11)})
-    columns = pd.MultiIndex.from_product([shared.columns, [1]], names=["split", "repeat"])
+    rounds, users = np.nonzero(shared.to_numpy().T)
+    places = Places(rounds + 1, users)
+    everywhere = np.ones(len(users), bool)
     covered = []
     for _ in range(300):
-        a, b = (pd.DataFrame(np.tile(rng.normal(0, sd, (100, 1)) ** 2, 10), columns=columns) for sd in (2, 2.5))
-        found = gaps.gap({"t": a}, {"t": b}, {"t": shared}, "s_rmse", inflation=1)
+        squared = (rng.normal(0, sd, 100)[users] ** 2 for sd in (2, 2.5))
+        a, b = (gaps.Losses(each, np.arange(len(users)), rounds, shared.columns.to_numpy()) for each in squared)
+        found = gaps.gap({"t": a}, {"t": b}, {"t": everywhere}, places, "s_rmse", inflation=1)
         covered.append(found["low"] < -0.5 < found["high"])
     assert 0.91 < np.mean(covered) < 0.98
 

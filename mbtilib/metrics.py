@@ -323,7 +323,8 @@ def majority(labels: ArrayLike) -> Any:
     >>> mbtilib.metrics.majority(["E", "I", "I"])
     'I'
     """
-    values = np.asarray(as_column(labels), dtype=object)
+    column = as_column(labels)
+    values = column if isinstance(column, np.ndarray) else np.asarray(column, dtype=object)
     commonest = pd.Series(values.ravel()).mode().tolist()
     if not commonest:
         raise InputError("There are no labels to take the majority of.")

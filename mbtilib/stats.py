@@ -26,6 +26,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from mbtilib.arrays import as_column, floats, in_order
+from mbtilib.caller import progress_counter
 from mbtilib.core import resolution as simulation
 from mbtilib.core import stats as core
 from mbtilib.core.bootstrap import RESAMPLES, TOO_FEW, interval_for, resampled
@@ -204,7 +205,9 @@ def permutation(a: ArrayLike, b: ArrayLike = 0, *, resamples: int = 9999, seed: 
     """
     _check_resamples(resamples)
     differences, size = _differences(a, b)
-    return as_row("permutation", core.permutation(differences, size=size, resamples=resamples, seed=seed))
+    count_one = progress_counter(resamples, "Swapping")
+    outcome = core.permutation(differences, size=size, resamples=resamples, seed=seed, count_one=count_one)
+    return as_row("permutation", outcome)
 
 
 def power(n: int, discordant: float, lead: float) -> float:
@@ -529,12 +532,15 @@ def bootstrap(
     if len(users) < TOO_FEW:
         warn(f"With fewer than {TOO_FEW} users (here {len(users)}), a bootstrap gives no interval.")
 
+    count_one = progress_counter(resamples, "Resampling")
+
     def statistic(weights: np.ndarray) -> list[float]:
         found = []
         for times in weights:
             drawn = users.repeat(times.astype(int))
             resample = [array[drawn] for array in arrays]
             found.append(metric(*resample))
+            count_one()
         return found
 
     draws = resampled(statistic, len(users), resamples=resamples, seed=seed)

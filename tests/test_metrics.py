@@ -8,7 +8,7 @@ from sklearn import metrics as reference
 from support import mostly_slow
 
 from mbtilib import InputError, metrics
-from mbtilib.core.metrics import mean_f1
+from mbtilib.core.metrics import auc, mean_f1
 
 
 @pytest.mark.parametrize(

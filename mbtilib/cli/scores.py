@@ -93,6 +93,7 @@ def compare(
     table = mbtilib.compare(predictions, by=by, scale=scale, **given)
     save(table, out)
     show_text(table.attrs["report"])
+    table.attrs = {}  # which pandas would copy for every part of the table
     # These two options change only the tests of single traits, so whoever gives one wants to see those.
     if not (full or per_partition or view != "poles"):
         note("`mbtilib compare --full` prints every test on every trait.")

@@ -12,6 +12,7 @@ Accuracy is the mean of `true == said`, and macro-F1 is the mean over the classe
 Each function may take `weights`, as resamples by users, and then scores a whole bootstrap in one call.
 """
 
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -78,15 +79,21 @@ def auc(high: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndar
     count = len(is_tie)
     totals = pooled(weights, steps + count * high, 2 * count).T
     lows, highs = totals[:count], totals[count:]  # each is steps by resamples
-    passed = lows.cumsum(axis=0)
-    wins = np.einsum("sr,sr->r", highs, passed) - np.einsum("sr,sr->r", highs[is_tie], lows[is_tie]) / 2
-    return wins / (highs.sum(axis=0) * passed[-1])
+    ties = np.einsum("sr,sr->r", highs[is_tie], lows[is_tie], dtype=float)
+    for before, step in pairwise(lows):  # a running total, which `cumsum` is slow to take in this direction
+        step += before
+    wins = np.einsum("sr,sr->r", highs, lows, dtype=float) - ties / 2
+    return wins / (highs.sum(axis=0, dtype=highs.dtype) * lows[-1].astype(float))
 
 
 def pooled(weights: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
-    """The total weight of each of `count` groups, as resamples by groups. `groups` has a number for each user."""
+    """The total weight of each of `count` groups, as resamples by groups. `groups` has a number for each user.
+
+    The totals have the weights' own type, which must be able to hold them.
+    """
     users = len(groups)
-    members = scipy.sparse.csc_array((np.ones(users), groups, np.arange(users + 1)), shape=(count, users))
+    ones = np.ones(users, weights.dtype)
+    members = scipy.sparse.csc_array((ones, groups, np.arange(users + 1)), shape=(count, users))
     return (members @ weights.T).T
 
 

@@ -4,6 +4,7 @@ The t-tests and the binomial test work along the last axis, so that a simulation
 """
 
 import warnings
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -85,7 +86,9 @@ def binomial(only_a: Any, only_b: Any, n: Any) -> Outcome:
     The interval is Bonett and Price's (2012), and the effect size is Cohen's g.
     """
     discordant = only_a + only_b
-    p_value = np.minimum(2 * scipy.stats.binom.cdf(np.minimum(only_a, only_b), discordant, 0.5), 1)
+    fewer = np.minimum(only_a, only_b)
+    tail = scipy.special.betainc(discordant - fewer, fewer + 1, 0.5)  # the binomial's, without `binom.cdf`'s overhead
+    p_value = np.where(only_a == only_b, 1, np.minimum(2 * tail, 1))[()]
     share_a, share_b = (only_a + 1) / (n + 2), (only_b + 1) / (n + 2)
     centre = share_a - share_b
     margin = scipy.special.ndtri(1 - LEVEL / 2) * np.sqrt((share_a + share_b - centre**2) / (n + 2))
@@ -94,18 +97,27 @@ def binomial(only_a: Any, only_b: Any, n: Any) -> Outcome:
     return Outcome((only_a - only_b) / n, low, high, p_value, only_a, g, n)
 
 
-def permutation(differences: np.ndarray, *, size: float, resamples: int, seed: int) -> Outcome:
+def permutation(
+    differences: np.ndarray, *, size: float, resamples: int, seed: int, count_one: Callable[[], None]
+) -> Outcome:
     """If two systems are alike, each difference may have either sign. Count the signs that give as extreme a mean.
 
     The interval is the paired t-test's. A bootstrap's is too narrow for the small samples that this test is chosen for.
+    `count_one` is called for each set of signs that has been tried.
     """
     outcome = paired_t(differences, size=size)
     n = len(differences)
     if n < 2:
         return outcome
+
+    def counted_means(batch: np.ndarray, axis: int) -> np.ndarray:
+        for _ in range(batch.size // n):
+            count_one()
+        return batch.mean(axis=axis)
+
     test = scipy.stats.permutation_test(
         (differences,),
-        np.mean,
+        counted_means,
         permutation_type="samples",
         n_resamples=resamples,
         batch=max(1_000_000 // n, 1),

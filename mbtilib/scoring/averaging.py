@@ -1,6 +1,6 @@
 """Scores of entries that come in groups, such as rounds or partitions: each group apart, and their average."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,7 @@ from mbtilib.scoring.measure import (
     as_arrays,
     as_in_the_paper,
     measure_arrays,
+    measurer,
     taken,
 )
 from mbtilib.sources.corpus import Corpus
@@ -30,14 +31,15 @@ def measure_groups(
     `weights` is resamples by users, and `entries["user"]` says which of its columns each entry belongs to. Without
     it there is one resample, in which every entry counts once.
     """
-    users = own = None
+    users = np.empty(0, int)
+    measure: Callable[[Mapping[str, np.ndarray]], np.ndarray] = measure_arrays
     for rows in groups:
         if weights is not None:
             rows = rows[entries["user"][rows].argsort()]
             if not np.array_equal(users, entries["user"][rows]):  # neighbouring groups often have the same users
                 users = entries["user"][rows]
-                own = weights[:, users]
-        yield measure_arrays(taken(entries, rows), own)
+                measure = measurer(weights[:, users])
+        yield measure(taken(entries, rows))
 
 
 def average(scores: Iterable[np.ndarray]) -> np.ndarray:
@@ -45,11 +47,14 @@ def average(scores: Iterable[np.ndarray]) -> np.ndarray:
     first, *others = scores
     if not others:
         return first
-    stacked = np.array([first, *others], dtype=float)
-    is_undefined = ~np.isfinite(stacked)
-    stacked[is_undefined] = 0
+    total = np.zeros_like(first, float)
+    count = np.zeros_like(first, np.int32)
+    for each in first, *others:
+        is_defined = np.isfinite(each)
+        np.add(total, each, out=total, where=is_defined)
+        count += is_defined
     with np.errstate(invalid="ignore"):
-        return stacked.sum(axis=0) / (len(stacked) - is_undefined.sum(axis=0))
+        return total / count
 
 
 def over_rounds(

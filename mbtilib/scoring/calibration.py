@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from sklearn.isotonic import IsotonicRegression
 
+from mbtilib.caller import progress_counter
 from mbtilib.errors import InputError, check_known, warn
 from mbtilib.scoring.matching import partitions_for, read_for
 from mbtilib.scoring.measure import Target
@@ -96,7 +96,9 @@ def calibrate(
     targets = {trait: Target(users.soft[trait]) for trait in table["trait"].unique()}
     parts = []
     notes = []
-    for (system, trait, split, _), part in table.groupby(["system", "trait", "split", "repeat"], sort=False):
+    rounds = table.groupby(["system", "trait", "split", "repeat"], sort=False)
+    count_one = progress_counter(rounds.ngroups, "Calibrating")
+    for (system, trait, split, _), part in rounds:
         part = part.assign(truth=users.soft[trait].reindex(part["item"]).to_numpy()).sort_values("item")
         scores = part["prediction"].to_numpy(float)
         truth = part["truth"].to_numpy(float)
@@ -124,6 +126,7 @@ def calibrate(
             parts.append(calibrated)
         if not split and part[["prediction", "truth"]].cov().iloc[0, 1] < -1e-12:
             notes.append(f"{system} on {trait}: scores fall as the labels rise, and calibration turns them round.")
+        count_one()
     if not parts:
         raise InputError(f"No system has {MIN_KNOWN} scores to calibrate on. Rate more users.")
     for note in dict.fromkeys(notes):
@@ -134,7 +137,7 @@ def calibrate(
 def _held_out(items: pd.Series, split: int, tests: pd.DataFrame, seed: int) -> list[tuple[int, np.ndarray]]:
     """The sets of items to calibrate in turn, each as a partition's number and a mask. Split 0 has all the users."""
     if split == 0:
-        return [(number, tests[number][items].to_numpy()) for number in tests]
+        return list(zip(tests, tests.to_numpy(bool)[tests.index.get_indexer(items)].T, strict=True))
     fold = np.random.default_rng(seed).permutation(len(items)) % FOLDS
     return [(split, fold == at) for at in range(FOLDS)]
 
@@ -145,4 +148,7 @@ def _mapped(scores: np.ndarray, truth: np.ndarray, new: np.ndarray, method: str)
     slope = centred @ (truth - truth.mean()) / (centred @ centred) if np.ptp(scores) else 0.0
     if method == "linear":
         return truth.mean() + slope * (new - scores.mean())
+
+    from sklearn.isotonic import IsotonicRegression  # slow to import
+
     return IsotonicRegression(increasing=bool(slope >= 0), out_of_bounds="clip").fit(scores, truth).predict(new)

@@ -37,7 +37,7 @@ COLUMNS = [
     "read",
 ]
 
-_AT_ONCE = 150  # estimates whose resamples are held together, unless one system has more
+_MOST_HELD = 5000  # scores whose resamples are held together, unless one system has more
 
 _Constant = Callable[[str, int, np.ndarray], np.ndarray]
 
@@ -62,17 +62,23 @@ def score_table(entries: pd.DataFrame, found: Judged, seed: int, bins: Bins) -> 
     constant = _baseline(found, tests, bins)
     shares = share_read(entries)
     systems = list(table.rows)
-    step = max(_AT_ONCE // (len(found.targets) * (len(tests.columns) + 1)), 1)
+    # Systems that are scored together share the work of drawing. Their scores take no more room than the weights do.
+    scores_of_each = len(found.targets) * (len(tests.columns) + 1) * len(METRICS)
+    step = max(min(len(tests), _MOST_HELD) // scores_of_each, 1)
     count_one = progress_counter(len(systems), "Scoring systems")
-    tables = []
-    for start in range(0, len(systems), step):
-        for system, traits in _estimates(table, systems[start : start + step], constant, len(tests), seed):
+
+    def of_systems(some: list[str]) -> Iterator[pd.DataFrame]:
+        for system, traits in _estimates(table, some, constant, len(tests), seed):
             if len(traits) == len(found.targets) > 1:
                 traits[MEAN] = _over_traits(list(traits.values()))
             read = shares[system].to_dict() | {MEAN: shares[system].mean()}
-            own = _rows(traits)
-            tables.append(own.assign(system=system, read=own["trait"].map(read)))
+            for trait, by_split in traits.items():
+                yield pd.DataFrame(_columns(by_split) | {"system": system, "trait": trait, "read": read[trait]})
             count_one()
+
+    tables: list[pd.DataFrame] = []
+    for start in range(0, len(systems), step):
+        tables += of_systems(systems[start : start + step])
     trained = entries.groupby("system")["trained"].first()
     return pd.concat(tables, ignore_index=True).join(trained, on="system")[COLUMNS]
 
@@ -95,29 +101,21 @@ def _estimates(
 ) -> Iterator[tuple[str, _ByTrait]]:
     """Each system on each trait: on all users if it has no partitions, on each test part, and on their mean."""
     entries = table.columns
-    rounds = {}
+    rounds: dict[tuple[int, str, str], list[np.ndarray]] = {}
     for system in systems:
         for trait, splits in table.rows[system].items():
-            rounds |= {(split, trait, system): rows for split, rows in splits.items()}
-    rounds = dict(sorted(rounds.items()))  # so that groups with the same users are neighbours
-
-    def scores(weights: np.ndarray | None) -> np.ndarray:
-        measured = measure_groups(entries, chain(*rounds.values()), weights)
-        return np.hstack([average(islice(measured, len(own))) for own in rounds.values()])
-
-    # In Fortran's order, a user's column of weights is quick to pick out.
-    side_by_side = resampled(lambda weights: scores(np.asfortranarray(weights)), users, seed=seed).to_numpy()
-    draws = dict(zip(rounds, np.split(side_by_side.T, len(rounds)), strict=True))
-    values = dict(zip(rounds, np.split(scores(None)[0], len(rounds)), strict=True))
+            rounds |= {(split, trait, system): groups for split, groups in splits.items()}
+    keys = sorted(rounds)  # so that groups with the same users are neighbours
+    scores = dict(zip(keys, _bootstrap(entries, [rounds[key] for key in keys], users, seed), strict=True))
     for system in systems:
         traits: _ByTrait = {}
         for trait, splits in table.rows[system].items():
             own = traits[trait] = {}
             for split, groups in splits.items():
-                key = split, trait, system
+                value, draws = scores[split, trait, system]
                 beside = average(constant(trait, split, entries["user"][rows]) for rows in groups)
                 tested, trials = _sizes(entries, groups)
-                own[split_name(split)] = _Estimate(tested, values[key], beside, draws[key], trials)
+                own[split_name(split)] = _Estimate(tested, value, beside, draws, trials)
             if numbered := [split for split in splits if split]:
                 tested, trials = _sizes(entries, [rows for split in numbered for rows in splits[split]])
                 mean = _average([own[split_name(split)] for split in numbered])
@@ -125,10 +123,30 @@ def _estimates(
         yield system, traits
 
 
+def _bootstrap(
+    entries: Mapping[str, np.ndarray], sets: list[list[np.ndarray]], users: int, seed: int
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each set of rounds, its average metrics on the sample, and the same with a column for each resample."""
+    on_the_sample = np.empty((len(sets), len(METRICS)))
+
+    def on_resamples(weights: np.ndarray) -> np.ndarray:
+        both = np.ones((1 + len(weights), users), order="F")  # so that a user's column is quick to pick out
+        both[1:] = weights  # the first row is the sample itself, which is scored in the same pass
+        measured = measure_groups(entries, chain(*sets), both)
+        draws = np.empty((len(sets), len(METRICS), len(weights)))
+        for at, rounds in enumerate(sets):
+            scores = average(islice(measured, len(rounds)))
+            on_the_sample[at], draws[at] = scores[0], scores[1:].T
+        return draws.reshape(-1, len(weights)).T
+
+    side_by_side = resampled(on_resamples, users, seed=seed).to_numpy()
+    return zip(on_the_sample, np.split(side_by_side.T, len(sets)), strict=True)
+
+
 def _sizes(entries: Mapping[str, np.ndarray], groups: list[np.ndarray]) -> tuple[int, np.ndarray]:
     """How many users these groups of rows hold, and each metric's `trials`."""
     own = taken(entries, np.concatenate(groups))
-    return np.count_nonzero(np.bincount(own["user"])), intervals.trials(own)
+    return int(np.count_nonzero(np.bincount(own["user"]))), intervals.trials(own)
 
 
 def _over_traits(traits: Sequence[Mapping[str, _Estimate]]) -> dict[str, _Estimate]:
@@ -146,21 +164,24 @@ def _average(estimates: Sequence[_Estimate]) -> _Estimate:
     return _Estimate(float(np.mean(users)), average(values), average(constants), average(draws), together)
 
 
-def _rows(traits: _ByTrait) -> pd.DataFrame:
-    """One system's part of the table, with a row for each trait, split and metric."""
-    # `all` and `mean` come before the numbered splits.
-    names = [(trait, split) for trait, by_split in traits.items() for split in sorted(by_split, key=str.isdigit)]
-    estimates = [traits[trait][split] for trait, split in names]
-    users, values, constants, draws, trials = map(np.array, zip(*estimates, strict=True))
+def _columns(by_split: Mapping[str, _Estimate]) -> dict[str, np.ndarray]:
+    """The columns of `Scores.table` for one system and trait, with a row for each split and metric."""
+    splits = sorted(by_split, key=str.isdigit)  # `all` and `mean` come before the numbered ones
+    users, values, constants, draws, trials = map(np.array, zip(*(by_split[split] for split in splits), strict=True))
     low, high, sd = np.full((3, *values.shape), np.nan)
     for size in set(users):
         at = users == size
         low[at], high[at] = intervals.limits(values[at], np.moveaxis(draws[at], -1, 0), trials[at], size)
-    for at, (trait, split) in enumerate(names):
-        if split == MEAN:
-            sd[at] = pd.DataFrame([each.value for name, each in traits[trait].items() if name.isdigit()]).std()
-    rows = pd.DataFrame(names, columns=["trait", "split"]).assign(users=users.round().astype(int))
-    rows = rows.merge(METRICS.to_frame(index=False, name=["view", "metric"]), how="cross")
-    return rows.assign(
-        value=values.ravel(), sd=sd.ravel(), low=low.ravel(), high=high.ravel(), constant=constants.ravel()
-    )
+    if MEAN in splits:
+        sd[splits.index(MEAN)] = pd.DataFrame(values[[split.isdigit() for split in splits]]).std()
+    return {
+        "split": np.repeat(splits, len(METRICS)),
+        "view": np.tile(METRICS.get_level_values(0), len(splits)),
+        "metric": np.tile(METRICS.get_level_values(1), len(splits)),
+        "value": values.ravel(),
+        "sd": sd.ravel(),
+        "low": low.ravel(),
+        "high": high.ravel(),
+        "constant": constants.ravel(),
+        "users": np.repeat(users.round().astype(int), len(METRICS)),
+    }

@@ -70,8 +70,8 @@ def _for_counts(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """Both ends: Wilson's for a share, and for a total loss those of a Poisson count of equal losses."""
     from statsmodels.stats.proportion import proportion_confint  # slow to import
 
-    gamma = scipy.stats.gamma
-    factors = np.array([gamma.ppf(LEVEL / 2, counts), gamma.ppf(1 - LEVEL / 2, counts + 1)]) / counts
+    quantile = scipy.special.gammaincinv  # of the gamma distribution
+    factors = np.array([quantile(counts, LEVEL / 2), quantile(counts + 1, 1 - LEVEL / 2)]) / counts
     with np.errstate(invalid="ignore"):  # each formula is worked out for the other kinds of metric too
         of_r = values / np.sqrt(values**2 + factors * (1 - values**2))  # the unexplained variance is the loss
         of_shares = np.round(proportion_confint(values * counts, counts, method="wilson"), 12)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy
 
 from mbtilib import metrics
 from mbtilib.caller import for_caller, option, tell
@@ -92,23 +92,23 @@ def judged(
         labels = targets[trait].labels
         if scale is None:
             _check_labels(labels, users)
-        due[trait] = tests.loc[labels.index.intersection(items.unique())]
+        due[trait] = tests.loc[labels.index.intersection(items.unique()).sort_values()]
     parts = []
     for (system, trait), part in table.groupby(["system", "trait"], sort=False):
         name = f"{system} on {trait}"
         part = _labelled(part, targets[trait].labels, name)
         if part.empty:
             continue
-        part = with_absent_rows(part, due[trait]).drop(columns=SAMPLED)
+        part = with_absent_rows(part, due[trait])
         name_unanswered(part, name, unanswered)
         is_strict = scale is not None or (part["labels"] == "hard").any()
         _check_range(part, targets[trait], name, strict=is_strict)
         verdicts = targets[trait].judge(part["item"], part["prediction"].to_numpy(), bins, unanswered)
         parts.append(pd.concat([part.reset_index(drop=True), verdicts], axis=1))
-        _check_direction(parts[-1], name)
+        _check_direction(part, verdicts["truth"].to_numpy(), name)
     if not parts:
         raise InputError(f"No prediction can be scored: every one is for a user who has no label in {users.name}.")
-    entries = pd.concat(parts, ignore_index=True)
+    entries = pd.concat(parts, ignore_index=True).drop(columns=SAMPLED)
     scored = entries["item"].nunique()
     if scored < len(users.users):
         tell(f"Scoring {scored:,} of the {len(users.users):,} users of {users.name}.")
@@ -199,7 +199,8 @@ def matched(table: pd.DataFrame, corpus: Corpus) -> pd.DataFrame:
         if trait not in corpus.soft and column_key(trait) not in spelt:
             raise unknown(f"trait for {corpus.name}", trait, corpus.soft)
         names[trait] = trait if trait in corpus.soft else spelt[column_key(trait)]
-    table = table.assign(trait=table["trait"].map(names))
+    if list(names) != list(names.values()):
+        table = table.assign(trait=table["trait"].map(names))
     traits = list(dict.fromkeys(names.values()))
     if MEAN in traits:
         raise InputError(f"The trait {MEAN!r} would be taken for the average of the traits. Rename it.")
@@ -302,10 +303,12 @@ def _check_labels(labels: pd.Series, corpus: Corpus) -> None:
 
 def _check_range(part: pd.DataFrame, target: Target, name: str, *, strict: bool) -> None:
     """A scale that is only the labels' own range may be overshot now and then; any other may not."""
-    predicted = part["prediction"].dropna()
-    outside = part["item"][(part["prediction"] < target.low) | (part["prediction"] > target.high)]
-    if outside.empty:
+    values = part["prediction"].to_numpy()
+    is_outside = (values < target.low) | (values > target.high)
+    if not is_outside.any():
         return
+    predicted = part["prediction"].dropna()
+    outside = part["item"][is_outside]
     problem = (
         f"{name}: {len(outside):,} predictions are out of range, {target.low:g} to {target.high:g} (ids "
         f"{some(outside.unique())})."
@@ -322,17 +325,17 @@ def _check_range(part: pd.DataFrame, target: Target, name: str, *, strict: bool)
     warn(f"{problem} They are scored as given. {wider}")
 
 
-def _check_direction(entries: pd.DataFrame, name: str) -> None:
+def _check_direction(part: pd.DataFrame, truth: np.ndarray, name: str) -> None:
+    is_given = part["prediction"].notna().to_numpy()
+    predicted = part["prediction"].to_numpy()[is_given]
+    splits, _ = pd.factorize(part["split"].to_numpy()[is_given])
+    users, _ = pd.factorize(np.asarray(part["item"])[is_given])
     # Centred within each partition: a training mean is high exactly when its test part's mean is low.
-    given = entries.loc[entries["prediction"].notna(), ["item", "split", "prediction", "truth"]]
-    predicted = given["prediction"].to_numpy()
-    splits, _ = pd.factorize(given["split"])
-    users, _ = pd.factorize(given["item"])
     centred = predicted - _means(predicted, splits)[splits]
     said = _means(centred, users)
-    true = _means(given["truth"].to_numpy(), users)
-    if len(said) > 2 and min(said.std(ddof=1), true.std(ddof=1)) > 1e-9:
-        found = stats.pearsonr(said, true, alternative="less")
+    true = _means(truth[is_given], users)
+    if len(said) > 2 and min(said.std(ddof=1), true.std(ddof=1)) > 1e-9 and said @ (true - true.mean()) < 0:
+        found = scipy.stats.pearsonr(said, true, alternative="less")
         if found.pvalue < 0.005:
             warn(
                 f"{name} looks reversed (r = {found.statistic:.2f} with the labels). A high value must mean the second "

@@ -1,6 +1,6 @@
 """The one scorer. A `Target` judges predictions entry by entry, and `measure` makes every metric of those entries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -89,7 +89,7 @@ class Target:
             classes[view] = np.where(missing, wrong, self._classes(filled, view))
         if unanswered == "release":
             classes["poles"][missing] = MEDIUM
-        return self._entries(items, filled, classes, bins).assign(answered=(~missing).astype(int))
+        return self._entries(places, filled, classes, bins, ~missing)
 
     def judge_constant(self, items: pd.Series | pd.Index, training: pd.Index, bins: Bins) -> pd.DataFrame:
         """The same for the baseline that knows the `training` users' labels: their mean, and their commonest class."""
@@ -100,12 +100,17 @@ class Target:
         classes = {
             view: np.full(len(items), metrics.majority(true[known])) for view, true in self._true_classes.items()
         }
-        return self._entries(items, np.full(len(items), guess), classes, bins).assign(answered=1)
+        places = self.labels.index.get_indexer(items)
+        return self._entries(places, np.full(len(items), guess), classes, bins, np.ones(len(items), bool))
 
     def _entries(
-        self, items: pd.Series | pd.Index, predicted: np.ndarray, classes: dict[str, np.ndarray], bins: Bins
+        self,
+        places: np.ndarray,
+        predicted: np.ndarray,
+        classes: dict[str, np.ndarray],
+        bins: Bins,
+        answered: np.ndarray,
     ) -> pd.DataFrame:
-        places = self.labels.index.get_indexer(items)
         truth = self.labels.to_numpy()[places]
         unit_truth = (truth - self.low) / (self.high - self.low)
         unit_prediction = (predicted - self.low) / (self.high - self.low)
@@ -124,7 +129,7 @@ class Target:
         for view, said in classes.items():
             true = self._true_classes[view][places]
             columns |= {f"{view}_truth": true, f"{view}_predicted": said, f"{view}_correct": (true == said).astype(int)}
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns | {"answered": answered.astype(int)}, copy=False)
 
     def _classes(self, values: np.ndarray, view: str) -> np.ndarray:
         """A value exactly on a cut is low when there are two classes, and medium when there are three."""
@@ -149,34 +154,43 @@ def as_arrays(entries: pd.DataFrame) -> dict[str, np.ndarray]:
     return {name: column.to_numpy() for name, column in entries.items() if column.dtype.kind in "if"}
 
 
-def taken(entries: Mapping[str, np.ndarray], rows: np.ndarray) -> dict[str, np.ndarray]:
-    return {name: column[rows] for name, column in entries.items()}
+def taken(entries: Mapping[str, np.ndarray], rows: np.ndarray) -> Mapping[str, np.ndarray]:
+    return {name: column.take(rows) for name, column in entries.items()}
 
 
 def measure_arrays(entries: Mapping[str, np.ndarray], weights: np.ndarray | None = None) -> np.ndarray:
-    """The same as `measure`, with arrays in and out.
+    """The same as `measure`, with arrays in and out."""
+    return measurer(np.ones((1, len(entries["truth"]))) if weights is None else weights)(entries)
+
+
+def measurer(weights: np.ndarray) -> Callable[[Mapping[str, np.ndarray]], np.ndarray]:
+    """`measure_arrays` with these weights, for several systems' entries on the same users.
 
     Most of the time goes into passes over the weights, so there are only three: for the classes, the errors and AUC.
     """
-    if weights is None:
-        weights = np.ones((1, len(entries["truth"])))
-    kinds, totals = _kinds(entries, weights)
-    predicted = entries["unit_prediction"]
-    errors = [entries["z_error"], entries["bin_error"], entries["unit_error"]]
-    losses = [loss for error in errors for loss in (error**2, np.abs(error))]
-    found = []
-    with np.errstate(invalid="ignore"):  # a class that is never predicted has no precision
-        for view, named in CLASSES.items():
-            found += _shares(kinds[f"{view}_truth"], kinds[f"{view}_predicted"], list(named.values()), totals)
-        means = np.array([*losses, *products(entries["unit_truth"], predicted)]) @ weights.T / totals.sum(axis=1)
-        for squared, absolute in means[: len(losses)].reshape(len(errors), 2, -1):
-            found += [np.sqrt(squared), absolute]
-        true, said = kinds["poles_truth"], kinds["poles_predicted"]
-        found += [mean(true == said, totals), mean_f1(true, said, totals)]
-        poles = entries["poles_truth"]
-        order = np.where(entries["answered"], predicted, -poles * np.inf)  # with no answer, a user loses every pair
-        found += [correlation_from(means[len(losses) :]), auc(poles == HIGH, order, weights)]
-    return np.array(found).T
+    sizes = weights.sum(axis=1)
+    whole = weights.astype(np.min_scalar_type(int(sizes.max())))  # small integers are the quickest to add up
+    counts = whole if np.array_equal(whole, weights) else weights
+
+    def of_entries(entries: Mapping[str, np.ndarray]) -> np.ndarray:
+        kinds, totals = _kinds(entries, counts)
+        in_bins, in_units, predicted = entries["bin_error"], entries["unit_error"], entries["unit_prediction"]
+        losses = [in_bins**2, np.abs(in_bins), in_units**2, np.abs(in_units)]
+        order = np.where(entries["answered"], predicted, -entries["poles_truth"] * np.inf)  # no answer loses every pair
+        found = []
+        with np.errstate(invalid="ignore"):  # a class that is never predicted has no precision
+            for view, named in CLASSES.items():
+                found += _shares(kinds[f"{view}_truth"], kinds[f"{view}_predicted"], list(named.values()), totals)
+            means = np.array([*losses, *products(entries["unit_truth"], predicted)]) @ weights.T / sizes
+            s_rmse, s_mae, rmse, mae = np.sqrt(means[0]), means[1], np.sqrt(means[2]), means[3]
+            in_sds = np.abs(entries["z_error"]).max() / (np.abs(in_units).max() or 1)  # the length of the scale
+            found += [rmse * in_sds, mae * in_sds, s_rmse, s_mae, rmse, mae]
+            true, said = kinds["poles_truth"], kinds["poles_predicted"]
+            found += [mean(true == said, totals), mean_f1(true, said, totals)]
+            found += [correlation_from(means[len(losses) :]), auc(entries["poles_truth"] == HIGH, order, counts)]
+        return np.array(found).T
+
+    return of_entries
 
 
 def _kinds(entries: Mapping[str, np.ndarray], weights: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray]:
@@ -186,7 +200,7 @@ def _kinds(entries: Mapping[str, np.ndarray], weights: np.ndarray) -> tuple[dict
     codes = np.ravel_multi_index([entries[name] - LOW for name in names], shape)
     present = np.flatnonzero(np.bincount(codes))
     kinds = dict(zip(names, np.array(np.unravel_index(present, shape)) + LOW, strict=True))
-    return kinds, pooled(weights, present.searchsorted(codes), len(present))
+    return kinds, pooled(weights, present.searchsorted(codes), len(present)).astype(float)
 
 
 def _shares(true: np.ndarray, said: np.ndarray, classes: list[int], weights: np.ndarray) -> list[np.ndarray]:

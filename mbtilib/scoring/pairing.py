@@ -80,13 +80,13 @@ def leads(
         if trait not in a or trait not in b:
             continue
         lead = Outcomes(*map(np.subtract, a[trait], b[trait]))
-        in_neither = np.isin(places.user, places.user[a[trait].absent + b[trait].absent == 2])
-        for values in lead:
-            values[in_neither] = np.nan
+        in_neither = places.user[a[trait].absent + b[trait].absent == 2]
+        if len(in_neither):
+            lead = Outcomes(*np.where(np.isin(places.user, in_neither), np.nan, lead))
         if np.isnan(lead.right).all():
             continue
-        in_both = 1 - places.by_user(np.abs(lead.absent)).mean()
-        if round(in_both, 9) < ENOUGH:
+        in_one = np.abs(lead.absent)
+        if (in_one > 0).any() and round(1 - places.by_user(in_one).mean(), 9) < ENOUGH:
             return {}
         found[trait] = lead
     return found

@@ -60,5 +60,6 @@ class Places(NamedTuple):
     def by_split(self, values: np.ndarray) -> dict[int, np.ndarray]:
         """The places of each split that have a value. A split with none is left out."""
         given = np.flatnonzero(~np.isnan(values))
-        starts = np.flatnonzero(np.diff(self.split[given])) + 1
+        splits = self.split[given]
+        starts = np.flatnonzero(splits[1:] != splits[:-1]) + 1
         return {int(self.split[own[0]]): own for own in np.split(given, starts)}

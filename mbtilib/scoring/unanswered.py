@@ -26,22 +26,20 @@ def check_answered(table: pd.DataFrame) -> None:
 def with_absent_rows(part: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
     """One system's rows on one trait, and a row with no answer for each user whom it lacks in a partition or round.
 
-    `tests` has the partitions of the users who are due. A run of `evaluate` has a row for every user whom the model
-    was asked about, so it lacks none.
+    `tests` has the partitions of the users who are due, in the order of their ids. A run of `evaluate` has a row
+    for every user whom the model was asked about, so it lacks none.
     """
     if part[SAMPLED].all():
         return part
-    places = tests.index.get_indexer(part["item"])
-    originals: list[int] = []
-    lacking: list[str] = []
-    for (split, _), rows in sorted(part.groupby(["split", "repeat"]).indices.items()):
-        is_lacking = tests[split].to_numpy(bool, copy=True) if split else np.ones(len(tests), bool)
-        is_lacking[places[rows]] = False
-        lacking += sorted(tests.index[is_lacking])
-        originals += [rows[0]] * is_lacking.sum()
-    if not lacking:
+    splits, repeats = part["split"].to_numpy(), part["repeat"].to_numpy()
+    _, firsts, rounds = np.unique(splits * (repeats.max() + 1) + repeats, return_index=True, return_inverse=True)
+    is_due = {0: np.ones(len(tests), bool)} | dict(zip(tests, tests.to_numpy(bool).T, strict=True))
+    is_lacking = np.array([is_due[split] for split in splits[firsts]])  # rounds by users
+    is_lacking[rounds, tests.index.get_indexer(part["item"])] = False
+    if not is_lacking.any():
         return part
-    absent = part.iloc[originals].assign(item=lacking, prediction=np.nan, status=ABSENT)
+    lacking, users = np.nonzero(is_lacking)
+    absent = part.iloc[firsts[lacking]].assign(item=tests.index[users], prediction=np.nan, status=ABSENT)
     return pd.concat([part, absent], ignore_index=True)
 
 

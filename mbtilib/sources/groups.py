@@ -61,4 +61,6 @@ def insert_group(table: pd.DataFrame, by: str | None, group: Any) -> pd.DataFram
 
 
 def join_groups(tables: Mapping[Any, pd.DataFrame], by: str | None) -> pd.DataFrame:
-    return pd.concat([insert_group(table.copy(), by, group) for group, table in tables.items()], ignore_index=True)
+    return pd.concat(
+        [insert_group(table.copy(deep=False), by, group) for group, table in tables.items()], ignore_index=True
+    )

@@ -1,5 +1,6 @@
 """What the cells can show about predictions: that they are the labels themselves, or on another scale."""
 
+import numpy as np
 import pandas as pd
 
 from mbtilib.caller import for_caller, option
@@ -21,9 +22,9 @@ def check_against_labels(
     """`any_scale` says that the predictions' scale is not in doubt."""
     labelled = corpus.with_traits(table["trait"].unique())
     spelt = {column_key(trait): trait for trait in labelled.soft}
-    for heading, own in table.dropna(subset="prediction").groupby("trait", sort=False):
+    for heading, own in table[["item", "trait", "prediction"]].dropna(subset="prediction").groupby("trait", sort=False):
         trait = spelt.get(column_key(heading))
-        if trait is None or own["prediction"].nunique() < 2:
+        if trait is None or own["prediction"].min() == own["prediction"].max():
             continue
         if not any_scale:
             _check_scale(own["prediction"], labelled.soft[trait], name)
@@ -44,8 +45,15 @@ def check_against_labels(
 
 
 def _are_equal(predictions: pd.DataFrame, labels: pd.Series) -> bool:
-    gaps = (predictions["prediction"] - predictions["item"].map(labels)).abs().dropna()
-    return len(gaps) > 1 and bool((gaps < _ROUNDING * (labels.max() - labels.min())).all())
+    rounding = _ROUNDING * (labels.max() - labels.min())
+    known = labels.dropna().to_dict()
+    equal = 0
+    for item, predicted in zip(np.asarray(predictions["item"]), predictions["prediction"], strict=True):
+        if item in known:
+            if not abs(predicted - known[item]) < rounding:
+                return False  # which nearly always happens in the first few rows
+            equal += 1
+    return equal > 1
 
 
 def _check_scale(predictions: pd.Series, labels: pd.Series, name: str) -> None:

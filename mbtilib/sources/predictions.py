@@ -136,7 +136,9 @@ def _checked(table: pd.DataFrame, system: str, name: str, *, raw: bool) -> pd.Da
     is_twice = out.duplicated(KEY)
     remedy = "Keep one, or add a column `repeat`, or `split` for partitions"
     refuse_rows(name, {f"duplicate predictions for {some(out['item'][is_twice].unique())}. {remedy}": is_twice})
-    return out[COLUMNS].astype(dict.fromkeys(out.select_dtypes("category"), str)).reset_index(drop=True)
+    for column, texts in out.select_dtypes("category").items():
+        out[column] = texts.cat.categories.take(texts.cat.codes).array
+    return out[COLUMNS].reset_index(drop=True)
 
 
 def _numbers(cells: pd.Series, name: str, *, raw: bool) -> pd.Series:

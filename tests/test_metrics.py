@@ -136,3 +136,13 @@ def test_predictions_in_other_words_than_the_truth_are_refused(metric):
             metric(["E", "I"], prediction)
     with warnings.catch_warnings(action="error"):
         assert metric(["E", "I"], ["I", "E"]) == metric(["E", "E"], "I") == metric(["E", "I"], [None, None]) == 0
+
+
+@pytest.mark.parametrize("levels", [1, 2, 7, 1000])
+def test_weighted_auc_equals_scikit_learn_however_many_predictions_tie(levels):
+    rng = np.random.default_rng(levels)
+    predicted = rng.integers(levels, size=200) / levels
+    high = rng.uniform(size=200) < 0.2 + 0.6 * predicted
+    weights = rng.uniform(0, 3, (5, 200))
+    expected = [reference.roc_auc_score(high, predicted, sample_weight=row) for row in weights]
+    assert auc(high, predicted, weights) == pytest.approx(expected, abs=1e-12)

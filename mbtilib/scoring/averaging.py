@@ -1,6 +1,7 @@
 """Scores of entries that come in groups, such as rounds or partitions: each group apart, and their average."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from mbtilib.scoring.measure import (
     as_arrays,
     as_in_the_paper,
     measure_arrays,
-    measurer,
+    measure_each,
     taken,
 )
 from mbtilib.sources.corpus import Corpus
@@ -31,15 +32,14 @@ def measure_groups(
     `weights` is resamples by users, and `entries["user"]` says which of its columns each entry belongs to. Without
     it there is one resample, in which every entry counts once.
     """
-    users = np.empty(0, int)
-    measure: Callable[[Mapping[str, np.ndarray]], np.ndarray] = measure_arrays
-    for rows in groups:
-        if weights is not None:
-            rows = rows[entries["user"][rows].argsort()]
-            if not np.array_equal(users, entries["user"][rows]):  # neighbouring groups often have the same users
-                users = entries["user"][rows]
-                measure = measurer(weights[:, users])
-        yield measure(taken(entries, rows))
+    if weights is None:
+        yield from (measure_arrays(taken(entries, rows)) for rows in groups)
+        return
+    in_order = (rows[entries["user"][rows].argsort()] for rows in groups)
+    # Neighbouring groups often have the same users, whose weights are then picked out once.
+    for users, neighbours in groupby(in_order, key=lambda rows: entries["user"][rows].tobytes()):
+        own = weights[:, np.frombuffer(users, entries["user"].dtype)]
+        yield from measure_each((taken(entries, rows) for rows in neighbours), own)
 
 
 def average(scores: Iterable[np.ndarray]) -> np.ndarray:

@@ -145,7 +145,7 @@ def compare(
     pairs = _pairs(list(trained.index), systems, against)
     tables = {}
     headlines: list[dict[str, Any]] = []
-    for group, entries in found.groups.items():
+    for group, entries in progress(list(found.groups.items()), "Comparing groups"):
         compared = entries[entries["system"].isin(set(chain(*pairs)))]
         places, outcomes, losses = pairing.placed(compared, found.tests, view, found.metric)
         rows = []

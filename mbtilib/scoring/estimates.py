@@ -4,7 +4,7 @@ A bootstrap resample is a weight for each user, so the same resamples serve ever
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from mbtilib.caller import progress_counter
-from mbtilib.core.bootstrap import resampled
+from mbtilib.core.bootstrap import RESAMPLES, resampled
 from mbtilib.core.metrics import Bins
 from mbtilib.scoring import intervals
 from mbtilib.scoring.averaging import average, measure_groups
@@ -39,6 +39,7 @@ COLUMNS = [
 
 _MOST_HELD = 5000  # scores whose resamples are held together, unless one system has more
 
+_Bootstrap = Callable[[list[list[np.ndarray]]], Iterator[tuple[np.ndarray, np.ndarray]]]
 _Constant = Callable[[str, int, np.ndarray], np.ndarray]
 
 
@@ -65,20 +66,19 @@ def score_table(entries: pd.DataFrame, found: Judged, seed: int, bins: Bins) -> 
     # Systems that are scored together share the work of drawing. Their scores take no more room than the weights do.
     scores_of_each = len(found.targets) * (len(tests.columns) + 1) * len(METRICS)
     step = max(min(len(tests), _MOST_HELD) // scores_of_each, 1)
-    count_one = progress_counter(len(systems), "Scoring systems")
+    batches = [systems[start : start + step] for start in range(0, len(systems), step)]
+    count_one = progress_counter(len(batches) * RESAMPLES, "Scoring resamples")
+    bootstrap = partial(_bootstrap, table.columns, users=len(tests), seed=seed, count_one=count_one)
 
     def of_systems(some: list[str]) -> Iterator[pd.DataFrame]:
-        for system, traits in _estimates(table, some, constant, len(tests), seed):
+        for system, traits in _estimates(table, some, constant, bootstrap):
             if len(traits) == len(found.targets) > 1:
                 traits[MEAN] = _over_traits(list(traits.values()))
             read = shares[system].to_dict() | {MEAN: shares[system].mean()}
             for trait, by_split in traits.items():
                 yield pd.DataFrame(_columns(by_split) | {"system": system, "trait": trait, "read": read[trait]})
-            count_one()
 
-    tables: list[pd.DataFrame] = []
-    for start in range(0, len(systems), step):
-        tables += of_systems(systems[start : start + step])
+    tables = [part for batch in batches for part in of_systems(batch)]
     trained = entries.groupby("system")["trained"].first()
     return pd.concat(tables, ignore_index=True).join(trained, on="system")[COLUMNS]
 
@@ -97,7 +97,7 @@ def _baseline(found: Judged, tests: pd.DataFrame, bins: Bins) -> _Constant:
 
 
 def _estimates(
-    table: Arranged, systems: list[str], constant: _Constant, users: int, seed: int
+    table: Arranged, systems: list[str], constant: _Constant, bootstrap: _Bootstrap
 ) -> Iterator[tuple[str, _ByTrait]]:
     """Each system on each trait: on all users if it has no partitions, on each test part, and on their mean."""
     entries = table.columns
@@ -106,7 +106,7 @@ def _estimates(
         for trait, splits in table.rows[system].items():
             rounds |= {(split, trait, system): groups for split, groups in splits.items()}
     keys = sorted(rounds)  # so that groups with the same users are neighbours
-    scores = dict(zip(keys, _bootstrap(entries, [rounds[key] for key in keys], users, seed), strict=True))
+    scores = dict(zip(keys, bootstrap([rounds[key] for key in keys]), strict=True))
     for system in systems:
         traits: _ByTrait = {}
         for trait, splits in table.rows[system].items():
@@ -124,7 +124,12 @@ def _estimates(
 
 
 def _bootstrap(
-    entries: Mapping[str, np.ndarray], sets: list[list[np.ndarray]], users: int, seed: int
+    entries: Mapping[str, np.ndarray],
+    sets: list[list[np.ndarray]],
+    *,
+    users: int,
+    seed: int,
+    count_one: Callable[[], None],
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each set of rounds, its average metrics on the sample, and the same with a column for each resample."""
     on_the_sample = np.empty((len(sets), len(METRICS)))
@@ -137,6 +142,8 @@ def _bootstrap(
         for at, rounds in enumerate(sets):
             scores = average(islice(measured, len(rounds)))
             on_the_sample[at], draws[at] = scores[0], scores[1:].T
+        for _ in weights:
+            count_one()
         return draws.reshape(-1, len(weights)).T
 
     side_by_side = resampled(on_resamples, users, seed=seed).to_numpy()
@@ -167,11 +174,15 @@ def _average(estimates: Sequence[_Estimate]) -> _Estimate:
 def _columns(by_split: Mapping[str, _Estimate]) -> dict[str, np.ndarray]:
     """The columns of `Scores.table` for one system and trait, with a row for each split and metric."""
     splits = sorted(by_split, key=str.isdigit)  # `all` and `mean` come before the numbered ones
-    users, values, constants, draws, trials = map(np.array, zip(*(by_split[split] for split in splits), strict=True))
+    estimates = [by_split[split] for split in splits]
+    users = np.array([each.users for each in estimates])
+    values = np.array([each.value for each in estimates])
+    trials = np.array([each.trials for each in estimates])
     low, high, sd = np.full((3, *values.shape), np.nan)
     for size in set(users):
         at = users == size
-        low[at], high[at] = intervals.limits(values[at], np.moveaxis(draws[at], -1, 0), trials[at], size)
+        draws = np.array([each.draws for each in estimates if each.users == size])
+        low[at], high[at] = intervals.limits(values[at], np.moveaxis(draws, -1, 0), trials[at], size)
     if MEAN in splits:
         sd[splits.index(MEAN)] = pd.DataFrame(values[[split.isdigit() for split in splits]]).std()
     return {
@@ -182,6 +193,6 @@ def _columns(by_split: Mapping[str, _Estimate]) -> dict[str, np.ndarray]:
         "sd": sd.ravel(),
         "low": low.ravel(),
         "high": high.ravel(),
-        "constant": constants.ravel(),
+        "constant": np.ravel([each.constant for each in estimates]),
         "users": np.repeat(users.round().astype(int), len(METRICS)),
     }

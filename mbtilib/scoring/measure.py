@@ -1,6 +1,7 @@
 """The one scorer. A `Target` judges predictions entry by entry, and `measure` makes every metric of those entries."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ UNANSWERED: tuple[Unanswered, ...] = ("worst", "release")
 LOW, MEDIUM, HIGH = -1, 0, 1
 VIEWS = ("poles", "two_class", "three_class")
 CLASSES = {"two_class": {"low": LOW, "high": HIGH}, "three_class": {"low": LOW, "medium": MEDIUM, "high": HIGH}}
+_IN_ONE_PRODUCT = 12  # tables; a larger matrix product is hardly quicker for each, and needs more memory
 # Every metric as `(view, metric)`, in the order in which `measure` gives them.
 METRICS = pd.MultiIndex.from_tuples(
     [
@@ -160,37 +162,49 @@ def taken(entries: Mapping[str, np.ndarray], rows: np.ndarray) -> Mapping[str, n
 
 def measure_arrays(entries: Mapping[str, np.ndarray], weights: np.ndarray | None = None) -> np.ndarray:
     """The same as `measure`, with arrays in and out."""
-    return measurer(np.ones((1, len(entries["truth"]))) if weights is None else weights)(entries)
+    return next(measure_each([entries], np.ones((1, len(entries["truth"]))) if weights is None else weights))
 
 
-def measurer(weights: np.ndarray) -> Callable[[Mapping[str, np.ndarray]], np.ndarray]:
-    """`measure_arrays` with these weights, for several systems' entries on the same users.
+def measure_each(tables: Iterable[Mapping[str, np.ndarray]], weights: np.ndarray) -> Iterator[np.ndarray]:
+    """`measure_arrays` for several tables of entries on the same users, such as those of several systems.
 
-    Most of the time goes into passes over the weights, so there are only three: for the classes, the errors and AUC.
+    Most of the time goes into passes over the weights, so there are only three: for the errors, the classes and AUC.
     """
     sizes = weights.sum(axis=1)
     whole = weights.astype(np.min_scalar_type(int(sizes.max())))  # small integers are the quickest to add up
     counts = whole if np.array_equal(whole, weights) else weights
+    remaining = iter(tables)
+    while together := list(islice(remaining, _IN_ONE_PRODUCT)):
+        terms = np.array([term for entries in together for term in _terms(entries)])
+        with np.errstate(invalid="ignore"):  # a resample may hold none of these users
+            means = terms @ weights.T / sizes
+        for entries, own in zip(together, np.split(means, len(together)), strict=True):
+            yield _metrics(entries, own, counts)
 
-    def of_entries(entries: Mapping[str, np.ndarray]) -> np.ndarray:
-        kinds, totals = _kinds(entries, counts)
-        in_bins, in_units, predicted = entries["bin_error"], entries["unit_error"], entries["unit_prediction"]
-        losses = [in_bins**2, np.abs(in_bins), in_units**2, np.abs(in_units)]
-        order = np.where(entries["answered"], predicted, -entries["poles_truth"] * np.inf)  # no answer loses every pair
-        found = []
-        with np.errstate(invalid="ignore"):  # a class that is never predicted has no precision
-            for view, named in CLASSES.items():
-                found += _shares(kinds[f"{view}_truth"], kinds[f"{view}_predicted"], list(named.values()), totals)
-            means = np.array([*losses, *products(entries["unit_truth"], predicted)]) @ weights.T / sizes
-            s_rmse, s_mae, rmse, mae = np.sqrt(means[0]), means[1], np.sqrt(means[2]), means[3]
-            in_sds = np.abs(entries["z_error"]).max() / (np.abs(in_units).max() or 1)  # the length of the scale
-            found += [rmse * in_sds, mae * in_sds, s_rmse, s_mae, rmse, mae]
-            true, said = kinds["poles_truth"], kinds["poles_predicted"]
-            found += [mean(true == said, totals), mean_f1(true, said, totals)]
-            found += [correlation_from(means[len(losses) :]), auc(entries["poles_truth"] == HIGH, order, counts)]
-        return np.array(found).T
 
-    return of_entries
+def _terms(entries: Mapping[str, np.ndarray]) -> list[np.ndarray]:
+    """The numbers whose means over the users give the errors and the correlation."""
+    in_bins, in_units = entries["bin_error"], entries["unit_error"]
+    losses = [in_bins**2, np.abs(in_bins), in_units**2, np.abs(in_units)]
+    return losses + products(entries["unit_truth"], entries["unit_prediction"])
+
+
+def _metrics(entries: Mapping[str, np.ndarray], means: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Resamples by `METRICS`. `means` has a row for each of the `_terms`."""
+    kinds, totals = _kinds(entries, weights)
+    s_rmse, s_mae, rmse, mae, moments = np.sqrt(means[0]), means[1], np.sqrt(means[2]), means[3], means[4:]
+    scale_in_sds = np.abs(entries["z_error"]).max() / (np.abs(entries["unit_error"]).max() or 1)
+    poles = entries["poles_truth"]
+    order = np.where(entries["answered"], entries["unit_prediction"], -poles * np.inf)  # no answer loses every pair
+    found = []
+    with np.errstate(invalid="ignore"):  # a class that is never predicted has no precision
+        for view, named in CLASSES.items():
+            found += _shares(kinds[f"{view}_truth"], kinds[f"{view}_predicted"], list(named.values()), totals)
+        found += [rmse * scale_in_sds, mae * scale_in_sds, s_rmse, s_mae, rmse, mae]
+        true, said = kinds["poles_truth"], kinds["poles_predicted"]
+        found += [mean(true == said, totals), mean_f1(true, said, totals)]
+        found += [correlation_from(moments), auc(poles == HIGH, order, weights)]
+    return np.array(found).T
 
 
 def _kinds(entries: Mapping[str, np.ndarray], weights: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray]:
@@ -207,7 +221,8 @@ def _shares(true: np.ndarray, said: np.ndarray, classes: list[int], weights: np.
     """Accuracy, and then each class's precision and recall."""
     is_true = true[:, None] == classes
     is_said = said[:, None] == classes
-    hits, predicted, present = (rows.T @ weights.T for rows in (is_true & is_said, is_said, is_true))
+    counts = np.hstack([is_true & is_said, is_said, is_true]).T @ weights.T  # one product is quicker than three
+    hits, predicted, present = counts.reshape(3, len(classes), -1)  # each is classes by resamples
     found = [hits.sum(axis=0) / present.sum(axis=0)]
     for precision, recall in zip(hits / predicted, hits / present, strict=True):
         found += [precision, recall]

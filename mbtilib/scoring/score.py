@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mbtilib.caller import option
+from mbtilib.caller import option, progress
 from mbtilib.core.metrics import Bins
 from mbtilib.errors import InputError, some, unknown
 from mbtilib.scoring.estimates import score_table
@@ -244,6 +244,7 @@ def score(
     found = judged(
         predictions, corpus, splits, seed, scale, bins, by=by, unanswered=unanswered, no_header=no_header, **columns
     )
-    tables = {group: score_table(entries, found, seed, bins) for group, entries in found.groups.items()}
+    groups = progress(list(found.groups.items()), "Scoring groups")
+    tables = {group: score_table(entries, found, seed, bins) for group, entries in groups}
     basis = Basis(found.corpus.standard_splits is not None, len(found.corpus.users), bins)
     return Scores(join_groups(tables, by), join_groups(found.groups, by), by, found.metric, basis)

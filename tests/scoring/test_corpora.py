@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from command import cli
-from support import big_five, chat_server
+from support import big_five, chat_server, predictions
 
 import mbtilib
-from mbtilib import DataWarning, InputError, caller
+from mbtilib import DataWarning, InputError, caller, stats
 from mbtilib.sources.predictions import read_predictions
 
 USERS = pd.DataFrame({"participant": np.random.default_rng(0).permutation(40) + 1, "calm": list("yyyn") * 10})
@@ -121,6 +121,27 @@ def test_long_work_says_how_far_it_is(monkeypatch):
     with caller.listening(lines.append):
         mbtilib.baseline(big_five())
     assert any(re.search(r": 9 of 10 done, about \d+ s left", line) for line in lines)
+
+
+@pytest.mark.parametrize(
+    ("work", "steps"),
+    [
+        (mbtilib.score, 3000),
+        (mbtilib.compare, 3),
+        (mbtilib.calibrate, 3),
+        (lambda table, _: stats.bootstrap(np.mean, table["prediction"], resamples=7), 7),
+        (lambda table, _: stats.permutation(table["prediction"], resamples=7), 7),
+    ],
+)
+def test_scoring_and_resampling_say_how_far_they_are(monkeypatch, work, steps):
+    monkeypatch.setattr(caller, "QUIET_FOR", -1)
+    corpus = big_five()
+    truth = corpus["openness"]
+    table = pd.concat(predictions(corpus, "openness", (truth + truth.mean()) / 2, name) for name in "abc")
+    lines = []
+    with caller.listening(lines.append):
+        work(table, corpus)
+    assert any(f"{steps - 1:,} of {steps:,} done" in line for line in lines)
 
 
 def test_yes_and_no_for_one_trait_leave_the_numbers_of_another_soft():

@@ -1,3 +1,5 @@
+import warnings
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,6 +10,7 @@ from support import big_five, mostly_slow, predictions
 
 import mbtilib
 from mbtilib import DataWarning, InputError, caller
+from mbtilib.scoring.measure import measure
 
 pytestmark = pytest.mark.usefixtures("split_once")
 CORPUS = big_five(80)
@@ -301,3 +304,28 @@ def test_a_code_for_a_missing_label_stops_the_scoring_unless_the_scale_holds_it(
     assert mbtilib.score(GOOD, named, splits=SPLITS, scale=(-1, 5)).entries["truth"].min() == -1
     with pytest.raises(InputError, match="-99 lies far"):
         mbtilib.calibrate(GOOD.assign(prediction=[-99, *GUESS[1:]]), CORPUS)
+
+
+@pytest.mark.parametrize("most", [2, 300, 5000, 0.5])  # whose totals need one, two and four bytes, or a float
+def test_a_weight_counts_as_that_many_copies_of_an_entry(most):
+    entries = mbtilib.score(GOOD, CORPUS).entries
+    times = np.random.default_rng(0).integers(max(most, 4), size=len(entries))
+    copies = entries.iloc[np.repeat(np.arange(len(entries)), times)]
+    weighted = measure(entries, times[None] * min(most, 1.0))
+    pd.testing.assert_frame_equal(weighted, measure(copies), rtol=1e-10)
+
+
+def test_systems_that_are_scored_together_get_the_scores_that_each_gets_alone():
+    corpus = big_five(500)  # enough users for the resamples to be shared
+    rng = np.random.default_rng(0)
+    truth = corpus["openness"]
+    guesses = (truth.to_numpy() + rng.normal(0, 1, (3, 500))).clip(truth.min(), truth.max())
+    tables = [predictions(corpus, "openness", guess, name) for name, guess in zip("cab", guesses, strict=True)]
+    tables[1] = tables[1].sample(frac=1, random_state=0)
+    alone = pd.concat([mbtilib.score(table, corpus).table for table in tables], ignore_index=True)
+    pd.testing.assert_frame_equal(mbtilib.score(tables, corpus).table, alone, rtol=1e-12)
+
+
+def test_a_resample_that_misses_a_whole_test_part_gives_no_warning():
+    with warnings.catch_warnings(action="error"):
+        assert rows(mbtilib.score(GOOD[:9], CORPUS[:9]), "1")["low"].isna().all()

@@ -12,7 +12,6 @@ Accuracy is the mean of `true == said`, and macro-F1 is the mean over the classe
 Each function may take `weights`, as resamples by users, and then scores a whole bootstrap in one call.
 """
 
-from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -80,10 +79,12 @@ def auc(high: np.ndarray, predicted: np.ndarray, weights: np.ndarray) -> np.ndar
     totals = pooled(weights, steps + count * high, 2 * count).T
     lows, highs = totals[:count], totals[count:]  # each is steps by resamples
     ties = np.einsum("sr,sr->r", highs[is_tie], lows[is_tie], dtype=float)
-    for before, step in pairwise(lows):  # a running total, which `cumsum` is slow to take in this direction
-        step += before
+    passed = lows[0]
+    for step in lows[1:]:  # a running total, which `cumsum` is slow to take in this direction
+        step += passed
+        passed = step
     wins = np.einsum("sr,sr->r", highs, lows, dtype=float) - ties / 2
-    return wins / (highs.sum(axis=0, dtype=highs.dtype) * lows[-1].astype(float))
+    return wins / (highs.sum(axis=0, dtype=highs.dtype) * passed.astype(float))
 
 
 def pooled(weights: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:

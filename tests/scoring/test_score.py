@@ -328,4 +328,4 @@ def test_systems_that_are_scored_together_get_the_scores_that_each_gets_alone():
 
 def test_a_resample_that_misses_a_whole_test_part_gives_no_warning():
     with warnings.catch_warnings(action="error"):
-        assert rows(mbtilib.score(GOOD[:9], CORPUS[:9]), "1")["low"].isna().all()
+        assert rows(mbtilib.score(GOOD[:9], CORPUS[:9], scale=(0, 6)), "1")["low"].isna().all()

@@ -18,6 +18,7 @@ Series that have the same index in different orders are refused.
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,7 @@ import scipy
 from numpy.typing import ArrayLike
 
 from mbtilib.arrays import as_column, floats, in_order
+from mbtilib.caller import progress_counter
 from mbtilib.core import resolution as simulation
 from mbtilib.core import stats as core
 from mbtilib.core.bootstrap import RESAMPLES, TOO_FEW, interval_for, resampled
@@ -43,6 +45,9 @@ __all__ = [
     "welch",
     "with_share",
 ]
+
+COHENS_D = "Cohen's d"
+COHENS_G = "Cohen's g"
 
 
 def welch(a: ArrayLike, b: ArrayLike) -> pd.Series:
@@ -164,7 +169,7 @@ def binomial(only_a: int, only_b: int, n: int) -> pd.Series:
     are_counts = min(only_a, only_b) >= 0 and all(count % 1 == 0 for count in (only_a, only_b, n))
     if not are_counts or n < max(only_a + only_b, 1):
         raise InputError(f"Give counts, with only_a + only_b at most n; they are {only_a}, {only_b} and {n}.")
-    return as_row("binomial", core.binomial(int(only_a), int(only_b), int(n)), effect="Cohen's g")
+    return as_row("binomial", core.binomial(int(only_a), int(only_b), int(n)), effect=COHENS_G)
 
 
 def permutation(a: ArrayLike, b: ArrayLike = 0, *, resamples: int = 9999, seed: int = 0) -> pd.Series:
@@ -200,7 +205,9 @@ def permutation(a: ArrayLike, b: ArrayLike = 0, *, resamples: int = 9999, seed: 
     """
     _check_resamples(resamples)
     differences, size = _differences(a, b)
-    return as_row("permutation", core.permutation(differences, size=size, resamples=resamples, seed=seed))
+    count_one = progress_counter(resamples, "Swapping")
+    outcome = core.permutation(differences, size=size, resamples=resamples, seed=seed, count_one=count_one)
+    return as_row("permutation", outcome)
 
 
 def power(n: int, discordant: float, lead: float) -> float:
@@ -525,12 +532,15 @@ def bootstrap(
     if len(users) < TOO_FEW:
         warn(f"With fewer than {TOO_FEW} users (here {len(users)}), a bootstrap gives no interval.")
 
+    count_one = progress_counter(resamples, "Resampling")
+
     def statistic(weights: np.ndarray) -> list[float]:
         found = []
         for times in weights:
             drawn = users.repeat(times.astype(int))
             resample = [array[drawn] for array in arrays]
             found.append(metric(*resample))
+            count_one()
         return found
 
     draws = resampled(statistic, len(users), resamples=resamples, seed=seed)
@@ -538,10 +548,14 @@ def bootstrap(
     return pd.Series({"estimate": metric(*arrays), "low": low, "high": high}, dtype=float)
 
 
-def as_row(test: str, outcome: core.Outcome, *, effect: str = "Cohen's d") -> pd.Series:
-    """One test's outcome as the row that this module describes."""
+def as_row(test: str, outcome: core.Outcome, *, effect: str = COHENS_D) -> pd.Series:
+    return pd.Series(as_record(test, outcome, effect=effect))
+
+
+def as_record(test: str, outcome: core.Outcome, *, effect: str = COHENS_D) -> dict[str, Any]:
+    """One test's outcome, under the names that this module's rows have."""
     numbers = {name: float(value) for name, value in outcome._asdict().items() if name != "n"}
-    return pd.Series({"test": test, **numbers, "effect": effect, "n": int(outcome.n)})
+    return {"test": test, **numbers, "effect": effect, "n": int(outcome.n)}
 
 
 def _check_resamples(resamples: int) -> None:

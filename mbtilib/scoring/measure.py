@@ -1,6 +1,7 @@
 """The one scorer. A `Target` judges predictions entry by entry, and `measure` makes every metric of those entries."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from mbtilib import metrics
 from mbtilib.caller import option
-from mbtilib.core.metrics import HARD_METRICS, Bins, auc, correlation, mean, mean_absolute, mean_f1, root_mean_square
+from mbtilib.core.metrics import HARD_METRICS, Bins, auc, correlation_from, mean, mean_f1, pooled, products
 from mbtilib.errors import InputError
 from mbtilib.sources.cells import as_number
 from mbtilib.traits import DIMENSIONS, MIDPOINT
@@ -19,6 +20,7 @@ UNANSWERED: tuple[Unanswered, ...] = ("worst", "release")
 LOW, MEDIUM, HIGH = -1, 0, 1
 VIEWS = ("poles", "two_class", "three_class")
 CLASSES = {"two_class": {"low": LOW, "high": HIGH}, "three_class": {"low": LOW, "medium": MEDIUM, "high": HIGH}}
+_IN_ONE_PRODUCT = 12  # tables; a larger matrix product is hardly quicker for each, and needs more memory
 # Every metric as `(view, metric)`, in the order in which `measure` gives them.
 METRICS = pd.MultiIndex.from_tuples(
     [
@@ -89,7 +91,7 @@ class Target:
             classes[view] = np.where(missing, wrong, self._classes(filled, view))
         if unanswered == "release":
             classes["poles"][missing] = MEDIUM
-        return self._entries(items, filled, classes, bins).assign(answered=(~missing).astype(int))
+        return self._entries(places, filled, classes, bins, ~missing)
 
     def judge_constant(self, items: pd.Series | pd.Index, training: pd.Index, bins: Bins) -> pd.DataFrame:
         """The same for the baseline that knows the `training` users' labels: their mean, and their commonest class."""
@@ -100,12 +102,17 @@ class Target:
         classes = {
             view: np.full(len(items), metrics.majority(true[known])) for view, true in self._true_classes.items()
         }
-        return self._entries(items, np.full(len(items), guess), classes, bins).assign(answered=1)
+        places = self.labels.index.get_indexer(items)
+        return self._entries(places, np.full(len(items), guess), classes, bins, np.ones(len(items), bool))
 
     def _entries(
-        self, items: pd.Series | pd.Index, predicted: np.ndarray, classes: dict[str, np.ndarray], bins: Bins
+        self,
+        places: np.ndarray,
+        predicted: np.ndarray,
+        classes: dict[str, np.ndarray],
+        bins: Bins,
+        answered: np.ndarray,
     ) -> pd.DataFrame:
-        places = self.labels.index.get_indexer(items)
         truth = self.labels.to_numpy()[places]
         unit_truth = (truth - self.low) / (self.high - self.low)
         unit_prediction = (predicted - self.low) / (self.high - self.low)
@@ -124,7 +131,7 @@ class Target:
         for view, said in classes.items():
             true = self._true_classes[view][places]
             columns |= {f"{view}_truth": true, f"{view}_predicted": said, f"{view}_correct": (true == said).astype(int)}
-        return pd.DataFrame(columns)
+        return pd.DataFrame(columns | {"answered": answered.astype(int)}, copy=False)
 
     def _classes(self, values: np.ndarray, view: str) -> np.ndarray:
         """A value exactly on a cut is low when there are two classes, and medium when there are three."""
@@ -149,29 +156,77 @@ def as_arrays(entries: pd.DataFrame) -> dict[str, np.ndarray]:
     return {name: column.to_numpy() for name, column in entries.items() if column.dtype.kind in "if"}
 
 
+def taken(entries: Mapping[str, np.ndarray], rows: np.ndarray) -> Mapping[str, np.ndarray]:
+    return {name: column.take(rows) for name, column in entries.items()}
+
+
 def measure_arrays(entries: Mapping[str, np.ndarray], weights: np.ndarray | None = None) -> np.ndarray:
     """The same as `measure`, with arrays in and out."""
-    if weights is None:
-        weights = np.ones((1, len(entries["truth"])))
+    return next(measure_each([entries], np.ones((1, len(entries["truth"]))) if weights is None else weights))
+
+
+def measure_each(tables: Iterable[Mapping[str, np.ndarray]], weights: np.ndarray) -> Iterator[np.ndarray]:
+    """`measure_arrays` for several tables of entries on the same users, such as those of several systems.
+
+    Most of the time goes into passes over the weights, so there are only three: for the errors, the classes and AUC.
+    """
+    sizes = weights.sum(axis=1)
+    whole = weights.astype(np.min_scalar_type(int(sizes.max())))  # small integers are the quickest to add up
+    counts = whole if np.array_equal(whole, weights) else weights
+    remaining = iter(tables)
+    while together := list(islice(remaining, _IN_ONE_PRODUCT)):
+        terms = np.array([term for entries in together for term in _terms(entries)])
+        with np.errstate(invalid="ignore"):  # a resample may hold none of these users
+            means = terms @ weights.T / sizes
+        for entries, own in zip(together, np.split(means, len(together)), strict=True):
+            yield _metrics(entries, own, counts)
+
+
+def _terms(entries: Mapping[str, np.ndarray]) -> list[np.ndarray]:
+    """The numbers whose means over the users give the errors and the correlation."""
+    in_bins, in_units = entries["bin_error"], entries["unit_error"]
+    losses = [in_bins**2, np.abs(in_bins), in_units**2, np.abs(in_units)]
+    return losses + products(entries["unit_truth"], entries["unit_prediction"])
+
+
+def _metrics(entries: Mapping[str, np.ndarray], means: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Resamples by `METRICS`. `means` has a row for each of the `_terms`."""
+    kinds, totals = _kinds(entries, weights)
+    s_rmse, s_mae, rmse, mae, moments = np.sqrt(means[0]), means[1], np.sqrt(means[2]), means[3], means[4:]
+    scale_in_sds = np.abs(entries["z_error"]).max() / (np.abs(entries["unit_error"]).max() or 1)
+    poles = entries["poles_truth"]
+    order = np.where(entries["answered"], entries["unit_prediction"], -poles * np.inf)  # no answer loses every pair
     found = []
     with np.errstate(invalid="ignore"):  # a class that is never predicted has no precision
         for view, named in CLASSES.items():
-            classes = list(named.values())
-            true = entries[f"{view}_truth"][:, None] == classes
-            said = entries[f"{view}_predicted"][:, None] == classes
-            counts = np.hstack([true & said, said, true]).T @ weights.T  # one product is quicker than three
-            hits, predicted, present = np.split(counts, 3)  # each is classes by resamples
-            found.append(hits.sum(axis=0) / present.sum(axis=0))
-            for precision, recall in zip(hits / predicted, hits / present, strict=True):
-                found += [precision, recall]
-        for errors in entries["z_error"], entries["bin_error"], entries["unit_error"]:
-            found += [root_mean_square(errors, weights), mean_absolute(errors, weights)]
-        true, said = entries["poles_truth"], entries["poles_predicted"]
-        found += [mean(true == said, weights), mean_f1(true, said, weights)]
-        predicted = entries["unit_prediction"]
-        order = np.where(entries["answered"], predicted, -true * np.inf)  # with no answer, a user loses every pair
-        found += [correlation(entries["unit_truth"], predicted, weights), auc(true == HIGH, order, weights)]
-    return np.column_stack(found)
+            found += _shares(kinds[f"{view}_truth"], kinds[f"{view}_predicted"], list(named.values()), totals)
+        found += [rmse * scale_in_sds, mae * scale_in_sds, s_rmse, s_mae, rmse, mae]
+        true, said = kinds["poles_truth"], kinds["poles_predicted"]
+        found += [mean(true == said, totals), mean_f1(true, said, totals)]
+        found += [correlation_from(moments), auc(poles == HIGH, order, weights)]
+    return np.array(found).T
+
+
+def _kinds(entries: Mapping[str, np.ndarray], weights: np.ndarray) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """The few combinations of true and predicted classes that occur, and each one's weight in each resample."""
+    names = [f"{view}_{side}" for view in VIEWS for side in ("truth", "predicted")]
+    shape = [HIGH - LOW + 1] * len(names)
+    codes = np.ravel_multi_index([entries[name] - LOW for name in names], shape)
+    present = np.flatnonzero(np.bincount(codes))
+    kinds = dict(zip(names, np.array(np.unravel_index(present, shape)) + LOW, strict=True))
+    return kinds, pooled(weights, present.searchsorted(codes), len(present)).astype(float)
+
+
+def _shares(true: np.ndarray, said: np.ndarray, classes: list[int], weights: np.ndarray) -> list[np.ndarray]:
+    """Accuracy, and then each class's precision and recall."""
+    is_true = true[:, None] == classes
+    is_said = said[:, None] == classes
+    counts = np.hstack([is_true & is_said, is_said, is_true]).T @ weights.T  # one product is quicker than three
+    hits, predicted, present = counts.reshape(3, len(classes), -1)  # each is classes by resamples
+    found = [hits.sum(axis=0) / present.sum(axis=0)]
+    for precision, recall in zip(hits / predicted, hits / present, strict=True):
+        found += [precision, recall]
+    return found
 
 
 def as_in_the_paper(measured: pd.DataFrame) -> pd.DataFrame:

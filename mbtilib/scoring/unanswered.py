@@ -1,5 +1,6 @@
 """The answers that a system did not give. Each stays among its entries, so that leaving one out gains nothing."""
 
+import numpy as np
 import pandas as pd
 
 from mbtilib.caller import option
@@ -25,25 +26,27 @@ def check_answered(table: pd.DataFrame) -> None:
 def with_absent_rows(part: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
     """One system's rows on one trait, and a row with no answer for each user whom it lacks in a partition or round.
 
-    `tests` has the partitions of the users who are due. A run of `evaluate` has a row for every user whom the model
-    was asked about, so it lacks none.
+    `tests` has the partitions of the users who are due, in the order of their ids. A run of `evaluate` has a row
+    for every user whom the model was asked about, so it lacks none.
     """
     if part[SAMPLED].all():
         return part
-    parts = [part]
-    for (split, _), given in part.groupby(["split", "repeat"]):
-        due = tests.index[tests[split]] if split else tests.index
-        lacking = due.difference(given["item"])
-        if len(lacking):
-            copies = given.iloc[[0] * len(lacking)]
-            parts.append(copies.assign(item=lacking, prediction=float("nan"), status=ABSENT))
-    return pd.concat(parts, ignore_index=True)
+    splits, repeats = part["split"].to_numpy(), part["repeat"].to_numpy()
+    _, firsts, rounds = np.unique(splits * (repeats.max() + 1) + repeats, return_index=True, return_inverse=True)
+    is_due = {0: np.ones(len(tests), bool)} | dict(zip(tests, tests.to_numpy(bool).T, strict=True))
+    is_lacking = np.array([is_due[split] for split in splits[firsts]])  # rounds by users
+    is_lacking[rounds, tests.index.get_indexer(part["item"])] = False
+    if not is_lacking.any():
+        return part
+    lacking, users = np.nonzero(is_lacking)
+    absent = part.iloc[firsts[lacking]].assign(item=tests.index[users], prediction=np.nan, status=ABSENT)
+    return pd.concat([part, absent], ignore_index=True)
 
 
 def name_unanswered(part: pd.DataFrame, name: str, rule: Unanswered) -> None:
-    unanswered = part[part["status"] != OK]
-    if unanswered.empty:
+    if not part["prediction"].hasnans:
         return
+    unanswered = part[part["prediction"].isna()]
     statuses = unanswered["status"]
     outcome = "the worst possible answer" if rule == "worst" else "the midpoint, and as the wrong class"
     message = (
@@ -55,10 +58,14 @@ def name_unanswered(part: pd.DataFrame, name: str, rule: Unanswered) -> None:
     warn(message)
 
 
-def share_read(own: pd.DataFrame, partitions: int) -> float:
-    """The share of a system's `own` entries that have an answer.
+def share_read(entries: pd.DataFrame) -> pd.Series:
+    """The share of each system's entries on each trait that have an answer.
 
-    The systems have this many `partitions` between them. One that this system lacks counts as wholly unanswered.
+    A partition that only other systems have counts as wholly unanswered.
     """
-    answered = (own["status"] == OK).mean()
-    return answered * own["split"].nunique() / partitions if own["split"].any() else answered
+    by_split = entries.groupby(["system", "trait", "split"])["answered"].agg(["sum", "size"]).reset_index()
+    numbered = by_split[by_split["split"] > 0]
+    partitions = numbered.groupby("trait")["split"].nunique()
+    held = numbered.groupby(["system", "trait"]).size().div(partitions, level="trait")
+    totals = by_split.groupby(["system", "trait"])[["sum", "size"]].sum()
+    return totals["sum"] / totals["size"] * held.reindex(totals.index, fill_value=1)

@@ -108,5 +108,20 @@ def progress_counter(total: int, title: str, *, always: bool = False) -> Callabl
     return count_one
 
 
+def iteration_counter(title: str) -> Callable[[], None]:
+    """As `progress_counter`, for a fit that cannot know how many iterations it will need."""
+    last = time.monotonic()
+    done = 0
+
+    def count_one() -> None:
+        nonlocal done, last
+        done += 1
+        if time.monotonic() - last > QUIET_FOR:
+            last = time.monotonic()
+            tell(f"{title}: {done:,} iterations so far")
+
+    return count_one
+
+
 def show_warnings_as_notes() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"Note: {message}\n"

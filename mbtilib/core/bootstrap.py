@@ -69,7 +69,7 @@ def interval(draws: pd.DataFrame, tail: float = 0.025) -> pd.DataFrame:
     """`low` and `high` for each column of resamples, which cut a `tail` off each end of those that are defined."""
     ordered = np.sort(draws.to_numpy(float).T)  # which puts the undefined ones last
     defined = (~np.isnan(ordered)).sum(axis=1)
-    ends = np.full((len(ordered), 2), np.nan)
-    for count in set(defined) - {0}:  # `nanquantile` would take the columns one by one
-        ends[defined == count] = np.quantile(ordered[defined == count, :count], [tail, 1 - tail], axis=1).T
+    places = np.outer(np.maximum(defined - 1, 0), [tail, 1 - tail])  # `nanquantile` would sort each column again
+    below, above = (np.take_along_axis(ordered, whole(places).astype(int), axis=1) for whole in (np.floor, np.ceil))
+    ends = below + (above - below) * (places % 1)
     return pd.DataFrame(ends, draws.columns, ["low", "high"])

@@ -11,6 +11,8 @@ each item's shares of the votes, and then repeats two steps, neither of which ca
 The soft label is the expected true level, with the levels spread evenly from 0 to 1.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -19,7 +21,7 @@ from mbtilib.core.panel import Panel
 from mbtilib.core.patterns import Patterns, to_confusion
 
 
-def fit(panel: Panel, *, max_iter: int, tol: float, smoothing: float) -> Fit:
+def fit(panel: Panel, *, max_iter: int, tol: float, smoothing: float, after_each: Callable[[], None]) -> Fit:
     """Iterate until the log-likelihood of an item changes by less than `tol`. `smoothing` is added to every count."""
     patterns = panel.patterns
     posteriors = patterns.votes / patterns.counts.sum(axis=1)[:, None]
@@ -31,6 +33,7 @@ def fit(panel: Panel, *, max_iter: int, tol: float, smoothing: float) -> Fit:
         change = abs(likelihood - previous)
         previous = likelihood
         history.append((iteration, change, likelihood))
+        after_each()
         if change < tol:
             break
 

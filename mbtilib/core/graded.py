@@ -10,6 +10,7 @@ that follow from the slopes and thresholds. So the E step is the same. The M ste
 counts instead give the gradient to an optimiser. The soft label is the rating expected from the average rater.
 """
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
@@ -29,12 +30,17 @@ TYPICAL_SLOPE = 1.7
 PRIOR_SD = 1.5
 
 
-def fit(panel: Panel, *, max_iter: int, tol: float, population: Population) -> Fit:
+def fit(panel: Panel, *, max_iter: int, tol: float, population: Population, after_each: Callable[[], None]) -> Fit:
     """Maximise the penalised marginal likelihood, until it changes by less than the share `tol`."""
     patterns = panel.patterns
     priors = density(population)
     start = _start(patterns)
     losses = []
+
+    def record(intermediate_result: scipy.optimize.OptimizeResult) -> None:
+        losses.append(intermediate_result.fun)
+        after_each()
+
     found = scipy.optimize.minimize(
         _loss,
         start.ravel(),
@@ -42,7 +48,7 @@ def fit(panel: Panel, *, max_iter: int, tol: float, population: Population) -> F
         method="L-BFGS-B",
         jac=True,
         bounds=[(value - 8, value + 8) for value in start.ravel()],
-        callback=lambda intermediate_result: losses.append(intermediate_result.fun),
+        callback=record,
         options={"maxiter": max_iter, "ftol": tol, "gtol": 0},
     )
     slopes, cuts = _unpack(found.x.reshape(start.shape))

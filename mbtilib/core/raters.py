@@ -91,6 +91,8 @@ def _bootstrapped(
     same as drawing how many there are of each kind, which is far less work.
     """
     pattern, rater = judged.nonzero()
+    if not len(pattern):
+        return pd.DataFrame(np.nan, range(judged.shape[1]), ["estimate", "low", "high"])
     cells = pd.DataFrame({"rater": rater, "hits": hits[pattern, rater], "judged": judged[pattern, rater]})
     of_each_kind = cells.assign(items=items[pattern]).pivot_table("items", "rater", ["hits", "judged"], "sum", 0)
     kinds = of_each_kind.columns.to_frame(index=False)

@@ -14,6 +14,7 @@ MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", ".", "?"}
 _LONGEST_LIST = 10_000  # characters; a longer cell is never parsed as a Python literal
 _DASHES = str.maketrans(dict.fromkeys("−–—‐‑", "-"))
 _SPACE_IN_THOUSANDS = re.compile(r"(?<=\d) (?=\d{3}\b)")
+_PLAIN = re.compile(r"-?[0-9]{1,20}\.[0-9]+")
 _NUMBER = re.compile(
     r"""
     [+-]?
@@ -55,6 +56,8 @@ def as_text(value: object) -> str:
 
 def as_number(value: object) -> float | None:
     """A finite number, with a decimal point or a decimal comma, and perhaps spaces between its thousands."""
+    if isinstance(value, str) and _PLAIN.fullmatch(value):  # as nearly every cell is, which spares it the cleaning
+        return float(value)
     text = _SPACE_IN_THOUSANDS.sub("", fold(value)).replace(",", ".")
     return float(text) if _NUMBER.fullmatch(text) else None
 

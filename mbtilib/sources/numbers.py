@@ -10,7 +10,6 @@ import pandas as pd
 from mbtilib.errors import InputError
 from mbtilib.sources.cells import as_number, map_distinct
 
-_PLAIN = re.compile(r"-?[0-9]{1,20}\.[0-9]+")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _CODE_FOR_MISSING = re.compile(r"-1|-?(9+|9+8|77+|88+)")
 _OFTEN_REAL = (-1, 9)
@@ -28,12 +27,7 @@ def as_numbers(cells: pd.Series) -> pd.Series:
     if cells.dtype.kind in "iuf":
         numbers = cells.astype(float)
         return numbers.where(np.isfinite(numbers))
-    return map_distinct(cells, _as_number).astype(float)
-
-
-def _as_number(cell: object) -> float | None:
-    """Nearly every cell of a file needs none of the cleaning that takes up the time of `as_number`."""
-    return float(cell) if isinstance(cell, str) and _PLAIN.fullmatch(cell) else as_number(cell)
+    return map_distinct(cells, as_number).astype(float)
 
 
 def check_numbers(cells: Iterable[object], where: str) -> FarValue | None:

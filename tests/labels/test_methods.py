@@ -8,7 +8,7 @@ from scipy.optimize import approx_fprime
 from support import long
 
 import mbtilib
-from mbtilib import DataWarning, InputError, dawid_skene, graded_response, softlabels
+from mbtilib import DataWarning, InputError, caller, dawid_skene, graded_response, softlabels
 from mbtilib.core import graded
 from mbtilib.labels import checks
 from mbtilib.labels.methods import METHODS
@@ -191,3 +191,19 @@ def test_shares_of_the_scale_add_up(method):
 def test_dawid_skenes_share_is_that_of_its_classes():
     found = dawid_skene(simulated(200)[1])
     assert found.share_between(1 / 3, 2 / 3) == pytest.approx(found.posteriors[[1, 2]].sum(axis=1).mean())
+
+
+@pytest.mark.parametrize("method", ["dawid-skene", "graded"])
+def test_a_long_fit_tells_of_its_progress(method, monkeypatch):
+    monkeypatch.setattr(caller, "QUIET_FOR", -1)
+    lines = []
+    with caller.listening(lines.append):
+        found = METHODS[method](simulated(200)[1])
+    assert len(lines) == len(found.history)
+
+
+@pytest.mark.parametrize("method", ["dawid-skene", "graded"])
+def test_blocks_of_patterns_give_what_one_block_gives(method, monkeypatch):
+    whole = METHODS[method](simulated(200)[1]).table
+    monkeypatch.setattr("mbtilib.core.patterns._BLOCK", 7)
+    pd.testing.assert_frame_equal(METHODS[method](simulated(200)[1]).table, whole)

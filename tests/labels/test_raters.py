@@ -70,3 +70,11 @@ def test_categories_have_no_correlation_or_severity():
     raters = agreement(long("cat cat dog", "dog dog dog")).raters
     assert list(raters["with_others"]) == [0.75, 0.75, 0.5]
     assert raters[["correlation", "severity"]].isna().all(axis=None)
+
+
+def test_the_interval_of_an_accuracy_is_that_of_drawing_the_items_again():
+    rng = np.random.default_rng(0)
+    grid = (rng.integers(2, size=(400, 1)) + (rng.random((400, 3)) < [0.05, 0.2, 0.4])) % 2
+    hits = grid == np.median(grid, axis=1, keepdims=True)
+    expected = np.quantile(hits[rng.integers(400, size=(2000, 400))].mean(axis=1), [0.025, 0.975], axis=0).T
+    np.testing.assert_allclose(mbtilib.agreement(grid).raters[["low", "high"]], expected, atol=0.006)

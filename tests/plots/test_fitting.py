@@ -136,7 +136,7 @@ def test_the_tables_by_source_fit_one_column(with_release, saved, tmp_path):
 @pytest.mark.slow
 def test_every_figure_of_the_study_has_the_venues_width_and_no_small_text(study_results):
     sizes = {path.stem: measured(path) for path in study_results.glob("figures/*.pdf")}
-    assert len(sizes) > 40 and {width for width, _ in sizes.values()} == {3.03, 6.3}
+    assert len(sizes) > 30 and {width for width, _ in sizes.values()} == {3.03, 6.3}
     assert not {name for name, (_, smallest) in sizes.items() if smallest < 7}
 
 

@@ -54,10 +54,10 @@ def test_explorers_respond_in_jupyterlab_and_leave_a_still_when_the_kernel_is_go
     expect(still).to_be_hidden()
     picture = page.locator("img.widget-image").first
     before = picture.screenshot()
-    page.get_by_role("slider").press("ArrowRight")
+    page.get_by_role("slider").first.press("ArrowRight")
     page.get_by_text("At iteration 5 on E/I").wait_for()
-    page.get_by_label("Reading").select_option("final")
-    page.get_by_text("soft 74.73. 0 of 3 gaps").wait_for()
+    page.get_by_label("Bins").select_option("nine")
+    page.get_by_text("in nine bins, has S-RMSE 2.657").wait_for()
     assert picture.screenshot() != before
     screenshot(page, "lab")
 

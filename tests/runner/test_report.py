@@ -238,7 +238,7 @@ def test_a_swept_page_says_what_it_changed_and_what_did_not_run(page, tmp_path):
     assert set(others["status"]) == {"not run", "not recomputable"} and len(ledger) > 1000
     assert (others["note"].str.contains("mbtilib run") == (others["status"] == "not run")).all()
     assert set(others.query("source == 'Table 1'")["status"]) == {"not recomputable"}
-    expect(page.locator("#missing")).to_contain_text("start, quality, models, dreaddit, protocol.")
+    expect(page.locator("#missing")).to_contain_text("start, quality, models, dreaddit, protocol, reliability.")
     page.goto((out / "index.html").as_uri())
     expect(page.locator("#claims")).to_contain_text("the same in every run")
     found = [pd.read_csv(path, index_col="id")["found"] for path in out.glob("*/observations.csv")]

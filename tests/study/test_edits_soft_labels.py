@@ -40,7 +40,7 @@ def test_the_sentences_follow_the_range_and_the_tolerance_and_the_verdicts_do_no
 
     claims = pd.read_csv(tmp_path / "results/claims.csv", index_col="id")["recomputed"]
     assert "55%" in claims["figure-6"] and "0.1 after 4 iterations on E/I" in claims["finding-6"]
-    assert text.count("Skipped") == 2  # there is no release
+    assert text.count("Skipped") == 1  # there is no release
 
 
 def test_a_dropped_rater_and_the_other_sources_are_in_no_sentence_and_no_saved_result(tmp_path, counted):

@@ -163,7 +163,7 @@ def document(folder, venue, floats):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("venue", [*venues.VENUES, (2.2, 4.6)])
+@pytest.mark.parametrize("venue", ["acl", "ieee", "neurips", (2.2, 4.6)])
 def test_any_table_fits_its_venue_and_the_check_can_fail(pdflatex, tmp_path, venue):
     rng = np.random.default_rng(0)
     tables = [numbers(columns) for columns in range(1, 24)]

@@ -2,8 +2,8 @@
 
     python benchmarks/speed.py [NAME...]
 
-It prints a table in Markdown, and takes about ten minutes. Names choose some of the rows. A time in Python is the best
-of up to three calls, after a call that loads the modules. A time in the shell is one whole process, from a CSV file.
+It prints a table of milliseconds in Markdown, and takes three minutes. Names choose some of the rows. A time in Python
+is the best of up to three calls, after one that loads the modules. A time in the shell is one process, from a CSV file.
 An equivalent is what one would write without mbtilib. Most do less: they check nothing, and give no intervals.
 """
 
@@ -245,6 +245,10 @@ def measured(case: Case, *, warm_up: bool) -> dict[str, float]:
     return times
 
 
+def in_milliseconds(seconds: float) -> str:
+    return f"{float(f'{1000 * seconds:.2g}'):,g}"
+
+
 def main(chosen: list[str]) -> None:
     rows: dict[str, dict] = {}
     for label, size in SIZES.items():
@@ -254,8 +258,8 @@ def main(chosen: list[str]) -> None:
                     if not chosen or case.name.partition(",")[0] in chosen:
                         times = measured(case, warm_up=label == "small")
                         print(label, case.name, times, file=sys.stderr)
-                        row = rows.setdefault(case.name, {"Work": f"`{case.name}`", "Equivalent": case.equivalent})
-                        row |= {f"{column}, {label}": f"{float(f'{took:.2g}'):g}" for column, took in times.items()}
+                        row = rows.setdefault(case.name, {"Work": case.name, "Equivalent": case.equivalent})
+                        row |= {f"{column}, {label}": in_milliseconds(took) for column, took in times.items()}
     times = [f"{column}, {label}" for column in ("Python", "Shell", "Equivalent") for label in SIZES]
     table = pd.DataFrame(rows.values(), columns=["Work", *times, "Equivalent"]).fillna("")
     for row in [table.columns, ["---"] * len(table.columns), *table.to_numpy()]:

@@ -35,6 +35,7 @@ def fit(panel: Panel, *, max_iter: int, tol: float, population: Population, afte
     patterns = panel.patterns
     priors = density(population)
     start = _start(patterns)
+    posteriors = np.empty((len(patterns.weights), len(NODES)))
     losses = []
 
     def record(intermediate_result: scipy.optimize.OptimizeResult) -> None:
@@ -44,7 +45,7 @@ def fit(panel: Panel, *, max_iter: int, tol: float, population: Population, afte
     found = scipy.optimize.minimize(
         _loss,
         start.ravel(),
-        (start, patterns, priors),
+        (start, patterns, priors, posteriors),
         method="L-BFGS-B",
         jac=True,
         bounds=[(value - 8, value + 8) for value in start.ravel()],
@@ -53,7 +54,7 @@ def fit(panel: Panel, *, max_iter: int, tol: float, population: Population, afte
     )
     slopes, cuts = _unpack(found.x.reshape(start.shape))
     confusion = _level_chances(above(NODES, slopes, cuts))
-    posteriors, _ = patterns.posteriors(confusion, priors)
+    posteriors, _ = patterns.posteriors(confusion, priors, posteriors)
     values = expected_rating(NODES, slopes, cuts, np.diff(patterns.positions))
     low, high = _quantile(posteriors, 0.025), _quantile(posteriors, 0.975)
     labels = {
@@ -122,13 +123,15 @@ def _start(patterns: Patterns) -> np.ndarray:
     return np.tile([np.log(TYPICAL_SLOPE), cuts[0], *np.log(np.diff(cuts))], (patterns.n_raters, 1))
 
 
-def _loss(flat: np.ndarray, start: np.ndarray, patterns: Patterns, priors: np.ndarray) -> tuple[float, np.ndarray]:
+def _loss(
+    flat: np.ndarray, start: np.ndarray, patterns: Patterns, priors: np.ndarray, out: np.ndarray | None
+) -> tuple[float, np.ndarray]:
     """The negative log posterior per item, and its gradient, which is that of EM's expected counts."""
     parameters = flat.reshape(start.shape)
     slopes, cuts = _unpack(parameters)
     higher = above(NODES, slopes, cuts)
     chances = _level_chances(higher)
-    posteriors, likelihoods = patterns.posteriors(chances, priors)
+    posteriors, likelihoods = patterns.posteriors(chances, priors, out)
     pull = np.diff(patterns.tally(posteriors) / chances, axis=2) * higher * (1 - higher) * slopes[:, None, None]
     by_slope = (pull * (NODES[:, None] - cuts[:, None, :])).sum(axis=(1, 2))
     by_cut = -pull.sum(axis=1)[:, ::-1].cumsum(axis=1)[:, ::-1]  # moving a threshold moves all those above it

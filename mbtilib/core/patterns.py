@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-_BLOCK = 4096  # patterns
+_BLOCK = 1 << 17  # posteriors
 _MOST_THREADS = min(os.cpu_count() or 1, 4)
 MOST_COMPARED = 2000  # patterns in `ordered_pairs`, whose pairs grow with the square of their number
 
@@ -55,25 +55,33 @@ class Patterns:
         """Log P(pattern | class), patterns by classes, from `confusion[rater, class, level]`. The E step's sum."""
         return self.counts @ _log_chances(confusion)
 
-    def posteriors(self, confusion: np.ndarray, priors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def posteriors(
+        self, confusion: np.ndarray, priors: np.ndarray, out: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
         """The E step: P(class | pattern) as patterns by classes, and the log of each pattern's own probability.
 
-        The patterns are taken in blocks, which fit into the processor's cache and are shared among its cores.
+        The patterns are taken in blocks, which fit into the processor's cache and are shared among its cores. A fit
+        gives the last step's posteriors as `out`, since fresh memory of that size is slow to get.
         """
         logs = _log_chances(confusion)
-        posteriors = np.empty((len(self.weights), len(priors)))
+        posteriors = np.empty((len(self.weights), len(priors))) if out is None else out
         marginals = np.empty(len(self.weights))
 
         def fill(rows: slice, counts: sparse.csr_array) -> None:
             posteriors[rows], marginals[rows] = bayes_rule(counts @ logs, priors)
 
-        _side_by_side(fill, self._blocks)
+        _side_by_side(fill, self._in_blocks(max(_BLOCK // len(priors), 1)))
         return posteriors, marginals
 
+    def _in_blocks(self, size: int) -> list[tuple[slice, sparse.csr_array]]:
+        if size not in self._blocks:
+            starts = range(0, len(self.weights), size)
+            self._blocks[size] = [(slice(at, at + size), self.counts[at : at + size]) for at in starts]
+        return self._blocks[size]
+
     @cached_property
-    def _blocks(self) -> list[tuple[slice, sparse.csr_array]]:
-        starts = range(0, len(self.weights), _BLOCK)
-        return [(slice(start, start + _BLOCK), self.counts[start : start + _BLOCK]) for start in starts]
+    def _blocks(self) -> dict[int, list[tuple[slice, sparse.csr_array]]]:
+        return {}
 
     def tally(self, posteriors: np.ndarray) -> np.ndarray:
         """Expected counts as `[rater, class, level]`, from each pattern's class probabilities. The M step's sum."""

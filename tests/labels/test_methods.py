@@ -83,7 +83,7 @@ def test_graded_gradient_matches_finite_differences():
     start = graded._start(patterns)
     at, rest = (
         start.ravel() + np.random.default_rng(0).normal(0, 0.3, start.size),
-        (start, patterns, graded.density("bimodal")),
+        (start, patterns, graded.density("bimodal"), None),
     )
     np.testing.assert_allclose(
         graded._loss(at, *rest)[1], approx_fprime(at, lambda x: graded._loss(x, *rest)[0]), atol=1e-5

@@ -62,7 +62,9 @@ def test_two_raters_on_a_slider_with_two_traits_and_missing_ratings(tmp_path, pa
 
     check_pages(page, out)
     page.goto((out / "index.html").as_uri())
-    assert not any(word in page.inner_text("main") for word in ("claim", "erdict", "release", "paper's", "did not run"))
+    assert not any(
+        word in page.inner_text("main") for word in ("claim", "erdict", "release", "paper's", "sections did")
+    )
     assert not [name for name in ("claims.csv", "claims.html", "gallery.csv") if (out / name).exists()]
 
 

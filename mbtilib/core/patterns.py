@@ -5,7 +5,6 @@ same label, so each pattern is computed once and weighted by its number of items
 only 64 patterns, however many items there are.
 """
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -16,7 +15,7 @@ import pandas as pd
 from scipy import sparse
 
 _BLOCK = 1 << 17  # posteriors
-_MOST_THREADS = min(os.cpu_count() or 1, 4)
+_MOST_THREADS = 2
 MOST_COMPARED = 2000  # patterns in `ordered_pairs`, whose pairs grow with the square of their number
 
 
@@ -60,7 +59,7 @@ class Patterns:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The E step: P(class | pattern) as patterns by classes, and the log of each pattern's own probability.
 
-        The patterns are taken in blocks, which fit into the processor's cache and are shared among its cores. A fit
+        The patterns are taken in blocks, which fit into the processor's cache and are shared between two threads. A fit
         gives the last step's posteriors as `out`, since fresh memory of that size is slow to get.
         """
         logs = _log_chances(confusion)

@@ -31,7 +31,7 @@ dependencies:
   - pyarrow>=17
   - pydantic>=2.8
   - pygments>=2.17
-  - requests>=2.32
+  - requests>=2.33
   - scikit-learn>=1.6
   - scipy>=1.15
   - seaborn-base>=0.13

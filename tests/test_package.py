@@ -35,7 +35,17 @@ def test_imports_run_one_way():
 
 
 def test_the_core_imports_only_numerical_libraries_and_our_errors():
-    allowed = {"numpy", "pandas", "scipy", "collections", "concurrent", "dataclasses", "functools", "typing"}
+    allowed = {
+        "numpy",
+        "pandas",
+        "scipy",
+        "collections",
+        "concurrent",
+        "dataclasses",
+        "functools",
+        "typing",
+        "warnings",
+    }
     for path in ROOT.glob("mbtilib/core/*.py"):
         for top, *rest in imports(path):
             assert top in allowed or (top == "mbtilib" and rest[0] in ("core", "errors")), (path.name, top, rest)

@@ -52,6 +52,7 @@ def read_long(table: pd.DataFrame, id: Names, text: Names, name: str) -> LongCor
 
     items = table[ids[0]].map(as_text)
     traits = map_distinct(table[trait].map(as_text), trait_name)
+    traits = traits.groupby(map_distinct(traits, fold).to_numpy()).transform("first")  # one spelling for each trait
     is_twice = pd.DataFrame({"item": items, "trait": traits}).duplicated()
     problems = {
         "the id is blank. Fill it in": items == "",

@@ -143,3 +143,9 @@ def test_the_commands_take_the_file_that_softlabels_wrote(tmp_path):
         assert done.returncode == 0, done.stderr
     scores = pd.read_csv(tmp_path / "scores.csv").query("metric == 'rmse' and split == 'all' and trait != 'mean'")
     assert list(scores["value"]) == pytest.approx(list(by_hand(LABELS)))
+
+
+def test_a_trait_in_two_letter_cases_is_one_trait():
+    labels = pd.DataFrame({"item": list("abcd"), "trait": ["Wit", "wit", "WIT", "Wit"], "soft_label": [0, 0.4, 0.6, 1]})
+    guesses = pd.DataFrame({"item": list("abcd"), "trait": "wit", "prediction": [0.1, 0.5, 0.7, 0.9]})
+    assert list(mbtilib.score(guesses, labels).entries["truth"]) == [0, 0.4, 0.6, 1]

@@ -84,9 +84,10 @@ def progress(steps: Sequence[_Step], title: str, *, always: bool = False) -> Ite
         count_one()
 
 
-def progress_counter(total: int, title: str, *, always: bool = False) -> Callable[[], None]:
+def progress_counter(total: int | None, title: str, *, always: bool = False) -> Callable[[], None]:
     """A function to call after each step. Now and then it tells of the progress, in a plain line that suits a log file.
 
+    `total` is None for a fit, which cannot know how many iterations it will need.
     `always` is for work that waits on a server or a model: if nobody listens, the line goes to standard error.
     """
     start = last = time.monotonic()
@@ -96,29 +97,17 @@ def progress_counter(total: int, title: str, *, always: bool = False) -> Callabl
         nonlocal done, last
         done += 1
         now = time.monotonic()
-        if done >= total or now - last <= QUIET_FOR:
+        if (total is not None and done >= total) or now - last <= QUIET_FOR:
             return
         last = now
-        line = f"{title}: {done:,} of {total:,} done, about {(now - start) * (total / done - 1):.0f} s left"
+        if total is None:
+            line = f"{title}: {done:,} iterations so far"
+        else:
+            line = f"{title}: {done:,} of {total:,} done, about {(now - start) * (total / done - 1):.0f} s left"
         if always and not _listeners:
             print(line, file=sys.stderr)
         else:
             tell(line)
-
-    return count_one
-
-
-def iteration_counter(title: str) -> Callable[[], None]:
-    """As `progress_counter`, for a fit that cannot know how many iterations it will need."""
-    last = time.monotonic()
-    done = 0
-
-    def count_one() -> None:
-        nonlocal done, last
-        done += 1
-        if time.monotonic() - last > QUIET_FOR:
-            last = time.monotonic()
-            tell(f"{title}: {done:,} iterations so far")
 
     return count_one
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mbtilib.caller import iteration_counter, option
+from mbtilib.caller import option, progress_counter
 from mbtilib.core import dawid_skene as dawid_skene_model
 from mbtilib.core import graded as graded_model
 from mbtilib.core import paper_em as paper_model
@@ -301,7 +301,7 @@ def dawid_skene(
     panel = one_panel(ratings, levels, trait, scale=scale, unordered=unordered, **columns)
     checks.check_size(panel.patterns, len(panel.levels))
     checks.check_support(panel)
-    count_one = iteration_counter(f"Fitting {panel.trait}")
+    count_one = progress_counter(None, f"Fitting {panel.trait}")
     fit = dawid_skene_model.fit(panel, max_iter=max_iter, tol=tol, smoothing=smoothing, after_each=count_one)
     checks.warn_if_unconverged(fit, tol)
     return fit
@@ -401,7 +401,7 @@ def graded_response(
     panel.check_ends()
     checks.check_size(panel.patterns, len(graded_model.NODES))
     checks.check_support(panel)
-    count_one = iteration_counter(f"Fitting {panel.trait}")
+    count_one = progress_counter(None, f"Fitting {panel.trait}")
     fit = graded_model.fit(panel, max_iter=max_iter, tol=tol, population=population, after_each=count_one)
     checks.warn_if_unconverged(fit, tol)
     return fit

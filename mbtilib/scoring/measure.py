@@ -11,7 +11,7 @@ from mbtilib import metrics
 from mbtilib.caller import option
 from mbtilib.core.metrics import HARD_METRICS, Bins, auc, correlation_from, mean, mean_f1, pooled, products
 from mbtilib.errors import InputError
-from mbtilib.sources.cells import as_number
+from mbtilib.sources.cells import as_ends
 from mbtilib.traits import DIMENSIONS, MIDPOINT
 
 ScaleEnds = str | Sequence[float] | None
@@ -247,8 +247,6 @@ def _ends(labels: pd.Series, scale: ScaleEnds) -> tuple[float, float]:
 
 
 def read_scale(scale: str | Sequence[float]) -> tuple[float, float]:
-    given = scale.split(",") if isinstance(scale, str) else scale
-    ends: list = [as_number(end) for end in given]
-    if len(ends) != 2 or None in ends or not ends[0] < ends[1]:
-        raise InputError(f"{option('scale')} must be LOW,HIGH and span the labels, as in {option('scale', (1, 5))}.")
-    return ends[0], ends[1]
+    if ends := as_ends(scale):
+        return ends
+    raise InputError(f"{option('scale')} must be LOW,HIGH and span the labels, as in {option('scale', (1, 5))}.")

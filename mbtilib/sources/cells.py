@@ -62,6 +62,17 @@ def as_number(value: object) -> float | None:
     return float(text) if _NUMBER.fullmatch(text) else None
 
 
+def as_ends(given: Any) -> tuple[float, float] | None:
+    """The two ends of a scale, lowest first, from a pair of numbers or a text such as `1,5`."""
+    if not np.iterable(given):
+        return None
+    parts = given.split(",") if isinstance(given, str) else given
+    match [as_number(part) for part in parts]:
+        case [float(low), float(high)] if low < high:
+            return low, high
+    return None
+
+
 def as_whole(cells: pd.Series) -> pd.Series:
     """Whole numbers from 0 up, however a spreadsheet spelt them, and NaN for anything else."""
     numbers = map_distinct(cells, as_number).astype(float)

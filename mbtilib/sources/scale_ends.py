@@ -13,7 +13,7 @@ import numpy as np
 from mbtilib.caller import option
 from mbtilib.core.panel import Panel
 from mbtilib.errors import InputError, unknown
-from mbtilib.sources.cells import as_number, fold
+from mbtilib.sources.cells import as_ends, fold
 from mbtilib.traits import trait_name
 
 Scale: TypeAlias = str | Sequence[Any] | Mapping[str, Any] | None
@@ -43,10 +43,8 @@ def _by_name(scale: Scale) -> Mapping[str, Any]:
 
 
 def _ends(given: Any) -> Ends:
-    parts = given.split(",") if isinstance(given, str) else given if np.iterable(given) else []
-    match [as_number(part) for part in parts]:
-        case [float(low), float(high)] if low < high:
-            return low, high
+    if ends := as_ends(given):
+        return ends
     raise InputError(
         f"Give the lowest and the highest rating that raters could choose, as in {option('scale', (1, 5))}."
     )

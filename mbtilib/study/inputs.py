@@ -236,16 +236,13 @@ class Inputs:
         self._need_release("The self-reported types")
         return self_report.orders(self.corpus)
 
-    def choose_corpus(self, corpus: str, runs: Sequence[str] = (), columns: Named = None) -> Corpus:
-        """The corpus to score `runs` against: a user's, or else MbtiBench.
-
-        `columns` may hold the arguments of `mbtilib.read_corpus`, such as `id` and `text`.
-        """
+    def choose_corpus(self, corpus: str, runs: Sequence[str] = ()) -> Corpus:
+        """The corpus to score `runs` against: a user's, or else MbtiBench."""
         if runs and not corpus:
             self._need_release("Runs that are scored on MbtiBench")
         source = corpus or self.corpus
         with saying_how_it_is_read():
-            return read_corpus(source, **columns or {})
+            return read_corpus(source)
 
     def choose_stress(self, stress_run: str) -> StressCounts:
         """The count tables of a user's stress run, or else of the authors'."""

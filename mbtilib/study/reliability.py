@@ -11,16 +11,16 @@ import numpy as np
 import pandas as pd
 
 from mbtilib import metrics
-from mbtilib.core.bootstrap import RESAMPLES, interval, resampled
+from mbtilib.core.bootstrap import interval, resampled
 from mbtilib.core.metrics import correlation, root_mean_square
 from mbtilib.labels.panels import Ratings, panels_of
 from mbtilib.scoring.compare import RETRAINING
 
 
-def bootstrap_weights(items: pd.Series, seed: int | np.random.Generator, resamples: int = RESAMPLES) -> pd.DataFrame:
+def bootstrap_weights(items: pd.Series, seed: int | np.random.Generator) -> pd.DataFrame:
     """A column for each distinct item."""
     distinct = pd.Index(items.unique()).sort_values()
-    draws = resampled(lambda weights: weights, len(distinct), resamples=resamples, seed=seed)
+    draws = resampled(lambda weights: weights, len(distinct), seed=seed)
     return pd.DataFrame(np.vstack([np.ones(len(distinct)), draws]), columns=distinct)
 
 

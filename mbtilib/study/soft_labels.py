@@ -10,7 +10,7 @@ import pandas as pd
 from mbtilib import metrics, stats
 from mbtilib.core import graded
 from mbtilib.core import paper_em as paper_model
-from mbtilib.core.bootstrap import interval, resampled
+from mbtilib.core.bootstrap import interval
 from mbtilib.core.fit import Fit
 from mbtilib.core.panel import Panel
 from mbtilib.core.paper_em import RELEASE_TOLERANCE
@@ -191,11 +191,6 @@ def bell_curve(fit: Fit, *, non_extreme: Range = NON_EXTREME, seed: int = 0) -> 
         shares.append(_share_within(paper_model.fit(as_panel(codes, levels), tol=_tolerance(fit)), non_extreme))
     draws = pd.DataFrame({"bell curve": shares})
     return interval(draws).assign(share=draws.mean(), trait=fit.panel.trait).reset_index(names="ratings")
-
-
-def resample_weights(items: int, rng: np.random.Generator) -> np.ndarray:
-    """How often each item counts: once in the first row, and as the bootstrap draws it in the others."""
-    return np.vstack([np.ones(items), resampled(np.asarray, items, seed=rng)])
 
 
 def _shape(panel: Panel) -> tuple[int, int, int]:
